@@ -21,6 +21,7 @@ fn each_kind_of_failure_has_its_code_and_leaves_nothing() {
         (2, "audit a b --out new/out -q -v"),
         (2, "audit a --out new/out"),
         (2, "features a --out new/out.npz --length 0"),
+        (2, "features a --out new/out.npz --band 30k-40k"),
         (2, "equalise fit a b --out new/model --method format --target a"),
         (2, "completions dos"),
         (3, "audit a missing --out new/out"),

@@ -74,9 +74,6 @@ fn write_one(
         Ok(sofa) => sofa,
         Err(flaw) => return Ok(Err(flaw)),
     };
-    let folder = to.parent().unwrap_or(to);
-    std::fs::create_dir_all(folder)
-        .map_err(|reason| earmark_features::Error::Io { path: folder.into(), reason })?;
     sofa.write(to)?;
     Ok(Ok(Equalised::of(&sofa.attributes) == Some(Equalised::FittedOn)))
 }

@@ -8,10 +8,10 @@ use crate::LEAST_PEOPLE;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The labs' files cannot be used, or a file could not be written.
+    /// The labs' files cannot be used.
     #[error(transparent)]
     Features(#[from] earmark_features::Error),
-    /// An equalised file could not be written.
+    /// An equaliser or an equalised file could not be written.
     #[error(transparent)]
     Write(#[from] earmark_sofa::Error),
     /// The signal processing refused its parameters.
@@ -70,6 +70,9 @@ pub enum Error {
     /// Writing would replace a SOFA file that earmark did not write.
     #[error("{} exists and was not equalised by earmark; move it, or choose another --out", .0.display())]
     OverOriginal(PathBuf),
+    /// Storing an equaliser would replace a file of another kind.
+    #[error("{} exists and is no equaliser; move it, or choose another --out", .0.display())]
+    OverOtherFile(PathBuf),
     /// Labs were to be added to an equaliser that they were not measured for.
     #[error("the labs were measured for another equaliser; set `Measuring::frozen` to this one")]
     OtherFrame,

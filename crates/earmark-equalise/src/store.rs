@@ -1,12 +1,11 @@
 //! An equaliser as one file: a first line that names the format, a SHA-256 of the rest, and the
 //! rest in the postcard encoding.
 
-use std::fs::File;
-use std::io::{Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::Path;
 
-use earmark_features::write_atomically;
-use earmark_sofa::limits;
+use earmark_sofa::{limits, write_atomically};
 use ndarray::{ArrayBase, Data, Dimension};
 use sha2::{Digest, Sha256};
 
@@ -34,10 +33,11 @@ impl Equaliser {
             .is_ok()
             && !MAGIC.as_bytes().starts_with(&start)
         {
-            return Err(stored(path, "it exists and is no equaliser; choose another --out"));
+            return Err(Error::OverOtherFile(path.to_owned()));
         }
-        let body = postcard::to_stdvec(self).map_err(|error| stored(path, error))?;
-        Ok(write_atomically(path, |mut file| file.write_all(&sealed(&body)))?)
+        Ok(write_atomically(path, |draft| {
+            fs::write(draft, sealed(&postcard::to_stdvec(self).map_err(io::Error::other)?))
+        })?)
     }
 
     /// Reads an equaliser, and refuses one that is damaged or of a later format.

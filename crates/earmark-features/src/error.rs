@@ -9,7 +9,10 @@ use crate::Flaw;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A folder could not be listed, or a result not written.
+    /// An export could not be written.
+    #[error(transparent)]
+    Write(#[from] earmark_sofa::Error),
+    /// A folder could not be listed, or an archive not read.
     #[error("{}: {reason}", path.display())]
     Io {
         /// The folder or file.

@@ -1,9 +1,5 @@
 //! What one SOFA file is, as text, JSON and plots.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
 use serde::Serialize;
 
 use crate::chart::{Axis, Columns, Figure, HeatMap, Marks, Plot, Ramp, Rows};
@@ -108,28 +104,15 @@ impl FileInfo {
         format!("{}\n{}", printable(&self.file), String::from_iter(lines))
     }
 
-    /// Writes `STEM-grid.svg` and `STEM-spectra.svg` into `out_dir`, as far as there is anything
-    /// to draw, and returns their paths.
-    pub fn write_plots(&self, out_dir: &Path, stem: &str) -> Result<Vec<PathBuf>, Error> {
+    /// The plots `grid` and `spectra` by name, as SVG, as far as there is anything to draw.
+    pub fn plots(&self) -> Result<Vec<(String, String)>, Error> {
         let figures =
             self.hrtf.iter().flat_map(|hrtf| [Some(hrtf.grid()), hrtf.spectra()]).flatten();
-        let write = |figure: Figure| {
-            let name = format!("{}-{}.svg", stem.replace(['/', '\\'], "_"), figure.name);
-            let svg =
-                figure.subtitle(&self.file).to_svg(self.simulated.then_some("Simulated data"))?;
-            let path = out_dir.join(name);
-            let attempt = || {
-                std::fs::create_dir_all(out_dir)?;
-                let mut draft =
-                    tempfile::Builder::new().make_in(out_dir, |at| File::create_new(at))?;
-                draft.write_all(svg.as_bytes())?;
-                draft.as_file().sync_all()?;
-                draft.persist(&path).map_err(|failure| failure.error)
-            };
-            attempt().map_err(|source| Error::Write { path: path.clone(), source })?;
-            Ok(path)
+        let draw = |figure: Figure| {
+            let figure = figure.subtitle(&self.file);
+            Ok((figure.name.clone(), figure.to_svg(self.simulated.then_some("Simulated data"))?))
         };
-        figures.map(write).collect()
+        figures.map(draw).collect()
     }
 }
 

@@ -111,7 +111,7 @@ fn written_earlier(out_dir: &Path) -> BTreeSet<(String, String)> {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    base16ct::lower::encode_string(&Sha256::digest(bytes))
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {

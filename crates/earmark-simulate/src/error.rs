@@ -22,14 +22,6 @@ pub enum Error {
         .0.display()
     )]
     Leftover(PathBuf),
-    /// A lab's folder could not be made.
-    #[error("cannot make the folder {}: {cause}", path.display())]
-    Folder {
-        /// The folder.
-        path: PathBuf,
-        /// The operating system's reason.
-        cause: std::io::Error,
-    },
     /// A file could not be written.
     #[error(transparent)]
     Sofa(#[from] earmark_sofa::Error),

@@ -1,7 +1,6 @@
 //! Filling folders with simulated labs' files.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rand::{RngExt, SeedableRng};
@@ -64,8 +63,6 @@ impl<'a> Plan<'a> {
     }
 
     fn write(self, seed: u64) -> Result<PathBuf, Error> {
-        fs::create_dir_all(&self.folder)
-            .map_err(|cause| Error::Folder { path: self.folder.clone(), cause })?;
         let name = &self.rig.lab.name;
         let lab_seed = name.bytes().fold(seed, |seed, byte| branch(seed, byte.into()));
         (1..=self.people).into_par_iter().try_for_each(|number| {

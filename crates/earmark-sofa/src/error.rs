@@ -16,9 +16,12 @@ pub struct Error {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// The operating system refused.
+    /// The operating system refused to read it.
     #[error("{0}")]
     Io(#[from] std::io::Error),
+    /// The operating system refused to write it.
+    #[error("it cannot be written: {0}; free some space or write elsewhere")]
+    Unwritten(std::io::Error),
     /// The file is a symbolic link to this path, where nothing is.
     #[error("it is a link to {}, which does not exist; fetch that file or mend the link", .0.display())]
     BrokenLink(PathBuf),

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod atomic;
 mod attributes;
 mod chunks;
 mod convention;
@@ -19,6 +20,7 @@ mod reference;
 mod tests;
 mod write;
 
+pub use atomic::write_atomically;
 pub use attributes::Attributes;
 pub use convention::DataType;
 pub use direction::{Direction, Position, even_directions};

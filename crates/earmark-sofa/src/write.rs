@@ -4,14 +4,14 @@
 //! tracked in creation order, attributes as fixed-length strings, and a scale on every axis.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use libdeflater::{CompressionLvl, Compressor};
 use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, Hdf5Error, LibverBound};
 
 use crate::convention::{REQUIRED_ATTRIBUTES, REQUIRED_VARIABLES};
-use crate::{DataType, Error, Problem, Sofa, Variable, attributes};
+use crate::{DataType, Error, Problem, Sofa, Variable, attributes, write_atomically};
 
 /// How netCDF marks a dimension that has no values of its own; its length follows.
 const BARE_DIMENSION: &str = "This is a netCDF dimension but not a netCDF variable.";
@@ -21,25 +21,19 @@ const COMPRESSED_FROM_VALUES: usize = 4_096;
 const MOST_CHUNKS: usize = 32;
 
 impl Sofa {
-    /// Checks the file against its convention, and writes it. `path` keeps what it held until the
-    /// new file is whole.
+    /// Checks the file against its convention, and writes it [atomically](write_atomically).
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        self.try_write(path).map_err(|problem| problem.at(path))
-    }
-
-    fn try_write(&self, path: &Path) -> Result<(), Problem> {
-        self.check_required().map_err(Problem::Invalid)?;
-        self.check_attributes().map_err(Problem::Invalid)?;
-        let dimensions = self.dimensions().map_err(Problem::Invalid)?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let draft = tempfile::Builder::new().make_in(folder, |at| File::create_new(at))?;
-        self.encode(draft.path(), &dimensions).map_err(|error| match error {
-            Hdf5Error::Io(error) => Problem::Io(error),
-            other => Problem::Invalid(other.to_string()),
-        })?;
-        draft.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
+        let dimensions = (self.check_required())
+            .and_then(|()| self.check_attributes())
+            .and_then(|()| self.dimensions())
+            .map_err(|why| Problem::Invalid(why).at(path))?;
+        write_atomically(path, |draft| {
+            self.encode(draft, &dimensions).map_err(|error| match error {
+                Hdf5Error::Io(error) => error,
+                other => io::Error::other(other.to_string()),
+            })
+        })
     }
 
     fn check_required(&self) -> Result<(), String> {
@@ -116,7 +110,8 @@ impl Sofa {
                 }
             }
         }
-        file.close()
+        // The draft is synced before it is moved.
+        file.close_no_sync()
     }
 }
 
@@ -154,7 +149,7 @@ fn store(file: &H5File, name: &str, variable: &Variable) -> rust_hdf5::Result<H5
 }
 
 /// Shuffles and deflates one chunk of `length` values; the last chunk's are padded.
-fn pack(values: &[f64], length: usize, compressor: &mut Compressor) -> std::io::Result<Vec<u8>> {
+fn pack(values: &[f64], length: usize, compressor: &mut Compressor) -> io::Result<Vec<u8>> {
     let mut shuffled = vec![0; length * size_of::<f64>()];
     for (byte, plane) in shuffled.chunks_mut(length).enumerate() {
         for (slot, value) in plane.iter_mut().zip(values) {
@@ -162,7 +157,7 @@ fn pack(values: &[f64], length: usize, compressor: &mut Compressor) -> std::io::
         }
     }
     let mut packed = vec![0; compressor.zlib_compress_bound(shuffled.len())];
-    let size = compressor.zlib_compress(&shuffled, &mut packed).map_err(std::io::Error::other)?;
+    let size = compressor.zlib_compress(&shuffled, &mut packed).map_err(io::Error::other)?;
     packed.truncate(size);
     Ok(packed)
 }

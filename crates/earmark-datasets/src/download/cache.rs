@@ -3,7 +3,7 @@
 //! A dataset's folder shows only whole files. Everything else lies in a hidden folder within it.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -199,13 +199,11 @@ impl Shelf {
         Ok(sums)
     }
 
+    /// A note that is cut short does not parse, and the file is then hashed anew.
     fn note(&self, file: &Published, stamp: &str, sums: &Sums) -> io::Result<()> {
-        let folder = self.folder.join(HIDDEN);
-        fs::create_dir_all(&folder)?;
-        let mut note = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        write!(note, "{stamp}{} {} {}", sums.md5, sums.sha256, sums.is_whole_hdf5)?;
-        note.persist(self.hidden(&file.name, "sums"))?;
-        Ok(())
+        let Sums { md5, sha256, is_whole_hdf5 } = sums;
+        fs::create_dir_all(self.folder.join(HIDDEN))?;
+        fs::write(self.hidden(&file.name, "sums"), format!("{stamp}{md5} {sha256} {is_whole_hdf5}"))
     }
 }
 

@@ -129,7 +129,7 @@ impl Equalise {
         remark_on(corpus.features(), terminal);
         let equaliser = corpus.fit(self.recipe.target.as_deref(), |_| true)?;
         let model = out.join(MODEL_FILE);
-        equaliser.write(&model).map_err(|error| Exit::Output.because(error))?;
+        equaliser.write(&model)?;
         let written = write_files(&equaliser, &folders, &intake, &out, skip_bad_files, terminal)?;
 
         let results = Assessing { seed: self.seed, registry }.run(&corpus, &equaliser, terminal);
@@ -175,7 +175,7 @@ impl Fit {
             Some(frozen) => corpus.add_to(frozen, |_| true)?,
             None => corpus.fit(self.recipe.target.as_deref(), |_| true)?,
         };
-        equaliser.write(&self.out).map_err(|error| Exit::Output.because(error))?;
+        equaliser.write(&self.out)?;
         let labs = match equaliser.method().learns() {
             true => Vec::from_iter(equaliser.labs()).join(", "),
             false => "any lab".to_owned(),

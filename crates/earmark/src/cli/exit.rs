@@ -8,6 +8,7 @@ use earmark_equalise::Error as Equalise;
 use earmark_features::Error as Features;
 use earmark_report::Error as Report;
 use earmark_simulate::Error as Simulate;
+use earmark_sofa::Problem;
 
 use crate::Error;
 
@@ -53,6 +54,7 @@ impl Exit {
             .or_else(|| error.downcast_ref().map(of_equalise))
             .or_else(|| error.downcast_ref().map(of_simulate))
             .or_else(|| error.downcast_ref().map(of_report))
+            .or_else(|| error.downcast_ref().map(of_sofa))
             .or_else(|| error.is::<RegistryError>().then_some(Self::Input))
             .unwrap_or(Self::Other)
     }
@@ -74,6 +76,7 @@ fn of_job(error: &Error) -> Exit {
 fn of_features(error: &Features) -> Exit {
     match error {
         Features::NoLabs | Features::RepeatedFolder(_) | Features::Setting { .. } => Exit::Usage,
+        Features::Write(_) => Exit::Output,
         _ => Exit::Input,
     }
 }
@@ -88,10 +91,11 @@ fn of_classify(error: &Classify) -> Exit {
 
 fn of_equalise(error: &Equalise) -> Exit {
     match error {
-        // The equaliser gets its folders ready listed, so it meets the file system only to write.
-        Equalise::Features(Features::Io { .. }) | Equalise::Write(_) => Exit::Output,
         Equalise::Features(error) => of_features(error),
-        Equalise::OverInput { .. } | Equalise::OverOriginal(_) => Exit::Output,
+        Equalise::Write(_)
+        | Equalise::OverInput { .. }
+        | Equalise::OverOriginal(_)
+        | Equalise::OverOtherFile(_) => Exit::Output,
         Equalise::KnownLab(_) | Equalise::UnknownTarget { .. } | Equalise::NoTarget(_) => {
             Exit::Usage
         }
@@ -105,4 +109,8 @@ fn of_simulate(error: &Simulate) -> Exit {
 
 fn of_report(error: &Report) -> Exit {
     if matches!(error, Report::Write { .. }) { Exit::Output } else { Exit::Other }
+}
+
+fn of_sofa(error: &earmark_sofa::Error) -> Exit {
+    if matches!(error.problem, Problem::Unwritten(_)) { Exit::Output } else { Exit::Input }
 }

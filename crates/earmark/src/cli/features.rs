@@ -63,8 +63,10 @@ impl Features {
         let folds = shuffled_folds(&features, self.split.folds.into(), self.split.seed)?;
         let export =
             Export { features: &features, band: self.band, linear: self.linear, folds: &folds };
-        if ends_in("csv") { export.write_csv(&self.out) } else { export.write_npz(&self.out) }
-            .map_err(|error| Exit::Output.because(error))?;
+        match ends_in("csv") {
+            true => export.write_csv(&self.out)?,
+            false => export.write_npz(&self.out)?,
+        }
 
         let simulated = features.members().iter().any(|member| is_simulated(&member.subject));
         terminal.result(format_args!(

@@ -1,10 +1,12 @@
 //! `earmark info`.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::PathBuf;
 
 use clap::Args;
 use earmark_report::FileInfo;
+use earmark_sofa::write_atomically;
 use rayon::prelude::*;
 
 use super::Terminal;
@@ -67,11 +69,15 @@ impl Info {
             while !stems.insert(stem.to_lowercase()) {
                 stem = format!("{stem}-{number}");
             }
-            let plots = info.write_plots(&self.out, &stem)?;
+            let plots = info.plots()?;
             if plots.is_empty() {
                 terminal.remark(format_args!("{} has no HRTFs to draw", path.display()));
             }
-            plots.iter().for_each(|plot| terminal.remark(format_args!("wrote {}", plot.display())));
+            for (name, svg) in plots {
+                let plot = self.out.join(format!("{stem}-{name}.svg"));
+                write_atomically(&plot, |draft| fs::write(draft, svg))?;
+                terminal.remark(format_args!("wrote {}", plot.display()));
+            }
         }
         Ok(())
     }

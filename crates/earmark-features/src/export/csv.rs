@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use earmark_dsp::db_to_amplitude;
+use earmark_sofa::write_atomically;
 
-use crate::npz::write_atomically;
-use crate::{Error, Export};
+use super::Export;
+use crate::Error;
 
 impl Export<'_> {
     /// Writes the labels and magnitudes. `path` keeps what it held until the new file is whole.
@@ -20,8 +21,8 @@ impl Export<'_> {
             |&db: &f32| if linear { db_to_amplitude(db.into()) as f32 } else { db }.to_string();
         let magnitudes = features.magnitude_db(band).values;
 
-        write_atomically(path.as_ref(), |file| {
-            let mut csv = csv::Writer::from_writer(file);
+        Ok(write_atomically(path.as_ref(), |draft| {
+            let mut csv = csv::Writer::from_path(draft)?;
             csv.write_record(labels.map(String::from).into_iter().chain(bins))?;
             for (((member, side), fold), ear) in
                 features.each_ear().zip(folds).zip(magnitudes.outer_iter())
@@ -42,7 +43,7 @@ impl Export<'_> {
                 }
             }
             csv.flush()
-        })
+        })?)
     }
 }
 

@@ -6,50 +6,31 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use earmark_dsp::db_to_amplitude;
+use earmark_sofa::write_atomically;
 use ndarray::{Array2, ArrayView, Dimension};
 use npyz::{AutoSerialize, DType, Serialize, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::{Band, Error, Features};
+use super::Export;
+use crate::Error;
 
 /// The version of the archive's layout, stored in it as `format`.
 const FORMAT: i64 = 1;
-
-/// What to write of some features.
-#[derive(Clone, Copy, Debug)]
-pub struct Export<'a> {
-    /// The features.
-    pub features: &'a Features,
-    /// The bins to write.
-    pub band: Band,
-    /// Whether to add the magnitudes on a linear scale.
-    pub linear: bool,
-    /// The fold that tests on each of the features' members.
-    pub folds: &'a [usize],
-}
 
 impl Export<'_> {
     /// Writes the archive. `path` keeps what it held until the new file is whole.
     pub fn write_npz(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.features.require_bins(self.band)?;
         let folds = self.ear_folds()?;
-        write_atomically(path.as_ref(), |file| {
-            let mut archive = Archive(ZipWriter::new(BufWriter::new(file)));
+        Ok(write_atomically(path.as_ref(), |draft| {
+            let mut archive = Archive(ZipWriter::new(BufWriter::new(File::create(draft)?)));
             self.spectra(&mut archive)?;
             self.splits(&mut archive, &folds)?;
             self.responses(&mut archive)?;
             archive.0.finish()?.into_inner().map_err(io::IntoInnerError::into_error)?;
             Ok(())
-        })
-    }
-
-    pub(crate) fn ear_folds(&self) -> Result<Vec<usize>, Error> {
-        let (members, sides) = (self.features.members().len(), self.features.sides().len());
-        if self.folds.len() != members {
-            return Err(Error::setting("number of folds given", self.folds.len(), members));
-        }
-        Ok(self.folds.iter().flat_map(|&fold| std::iter::repeat_n(fold, sides)).collect())
+        })?)
     }
 
     fn spectra(&self, archive: &mut Archive) -> io::Result<()> {
@@ -106,25 +87,9 @@ impl Export<'_> {
     }
 }
 
-/// Writes beside `path`, and moves the file there once it is whole.
-pub fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&File) -> io::Result<()>,
-) -> Result<(), Error> {
-    let attempt = || {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        std::fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().make_in(folder, |at| File::create_new(at))?;
-        write(draft.as_file())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(Error::io(path))
-}
+struct Archive(ZipWriter<BufWriter<File>>);
 
-struct Archive<'a>(ZipWriter<BufWriter<&'a File>>);
-
-impl Archive<'_> {
+impl Archive {
     fn scalar<T: AutoSerialize>(&mut self, name: &str, value: T) -> io::Result<()> {
         self.member(name, T::default_dtype(), &[], [&value])
     }

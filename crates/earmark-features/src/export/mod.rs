@@ -1,0 +1,32 @@
+//! Features as files for other programs, and their folds read back.
+
+mod csv;
+mod npz;
+mod split;
+
+pub use split::training_subjects;
+
+use crate::{Band, Error, Features};
+
+/// What to write of some features.
+#[derive(Clone, Copy, Debug)]
+pub struct Export<'a> {
+    /// The features.
+    pub features: &'a Features,
+    /// The bins to write.
+    pub band: Band,
+    /// Whether to add the magnitudes on a linear scale.
+    pub linear: bool,
+    /// The fold that tests on each of the features' members.
+    pub folds: &'a [usize],
+}
+
+impl Export<'_> {
+    fn ear_folds(&self) -> Result<Vec<usize>, Error> {
+        let (members, sides) = (self.features.members().len(), self.features.sides().len());
+        if self.folds.len() != members {
+            return Err(Error::setting("number of folds given", self.folds.len(), members));
+        }
+        Ok(self.folds.iter().flat_map(|&fold| std::iter::repeat_n(fold, sides)).collect())
+    }
+}
