@@ -106,7 +106,7 @@ fn what_a_kill_leaves_in_a_lab_is_not_read_as_a_subject() {
     let (sandbox, simulate) = (Sandbox::new(), "simulate --labs 1 --subjects 3 --out labs");
     assert_eq!(run_after(&sandbox, "ulimit -c 0; ulimit -f 2", simulate).code, None);
     sandbox.run(simulate);
-    let labs = earmark::lab_folders(&sandbox.path("labs")).unwrap();
+    let labs = earmark::features::lab_folders(&sandbox.path("labs")).unwrap();
     assert!(fs::read_dir(&labs[0]).unwrap().count() > 3);
     assert_mentions(&sandbox.run_on("features --folds 3 --out all.npz", labs).stdout, &["6 ears"]);
 }

@@ -111,5 +111,5 @@ pub fn shared(relative: &str) -> PathBuf {
 }
 
 pub fn real_labs() -> Vec<PathBuf> {
-    earmark::lab_folders(&shared("data/labs")).unwrap()
+    earmark::features::lab_folders(&shared("data/labs")).unwrap()
 }

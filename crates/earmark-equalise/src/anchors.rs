@@ -53,10 +53,7 @@ fn spread_out(mut candidates: Vec<Direction>) -> Vec<Direction> {
 
 /// The measurement of a grid that is nearest to a direction, however far that is.
 pub(crate) fn nearest(grid: &Grid, direction: Direction) -> usize {
-    // The narrow searches look at few points, and nearly always succeed.
-    let found =
-        [0.5, 15.0, 180.0].into_iter().find_map(|reach_deg| grid.nearest(direction, reach_deg));
-    found.map_or(0, |point| point.0)
+    grid.nearest_at_all(direction).map_or(0, |point| point.0)
 }
 
 /// For each ear, the measurements nearest to some directions; the right ear takes mirror images.

@@ -1,12 +1,11 @@
 //! Equalising whole folders, one file at a time.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use earmark_features::{BadFile, Equalised, Flaw, Folder, Intake, Progress, Subject};
 use rayon::prelude::*;
 
-use crate::{Equaliser, Error, LabEqualiser};
+use crate::{Equaliser, Error, LabEqualiser, check_apart};
 
 /// What came of equalising some folders.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,16 +30,12 @@ impl Equaliser {
         progress: &dyn Progress,
     ) -> Result<Applied, Error> {
         check_apart(folders, out)?;
-        let mut jobs = Vec::new();
-        for folder in folders {
-            let lab = self.for_lab(&folder.name)?;
+        let labs = folders.iter().map(|folder| self.for_lab(&folder.name));
+        let (labs, mut jobs) = (labs.collect::<Result<Vec<_>, _>>()?, Vec::new());
+        for (folder, lab) in folders.iter().zip(&labs) {
             folder.check_not_empty()?;
-            jobs.extend(
-                folder
-                    .files
-                    .iter()
-                    .map(|file| (lab, folder.path.join(file), out.join(&folder.name).join(file))),
-            );
+            let job = |file| (lab, folder.path.join(file), out.join(&folder.name).join(file));
+            jobs.extend(folder.files.iter().map(job));
         }
         progress.begin("Equalising", jobs.len());
         let outcomes = (jobs.par_iter().with_max_len(1))
@@ -76,41 +71,4 @@ fn write_one(
     };
     sofa.write(to)?;
     Ok(Ok(Equalised::of(&sofa.attributes) == Some(Equalised::FittedOn)))
-}
-
-/// Refuses an `out` whose files would be read as input by a later run, or would replace an input
-/// or any other SOFA file that earmark did not equalise.
-pub fn check_apart(folders: &[Folder], out: &Path) -> Result<(), Error> {
-    let inputs =
-        folders.iter().flat_map(|folder| folder.files.iter().map(|file| folder.path.join(file)));
-    let inputs: HashMap<_, _> = inputs.map(|input| (resolved(&input), input)).collect();
-    let roots = Vec::from_iter(folders.iter().map(|folder| (resolved(&folder.path), &folder.path)));
-    for folder in folders {
-        for written in folder.files.iter().map(|file| out.join(&folder.name).join(file)) {
-            let real = resolved(&written);
-            let root = roots.iter().find(|root| real.starts_with(&root.0)).map(|root| root.1);
-            if let Some(input) = root.or(inputs.get(&real)) {
-                return Err(Error::OverInput { out: written, input: input.clone() });
-            }
-            let is_foreign =
-                |file: earmark_sofa::SofaFile| Equalised::of(&file.header().attributes).is_none();
-            if earmark_sofa::SofaFile::open(&written).is_ok_and(is_foreign) {
-                return Err(Error::OverOriginal(written));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A path with its links and dots resolved, as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(Path::new(".").join(path)).unwrap_or_default().components() {
-        match part {
-            std::path::Component::ParentDir => _ = real.pop(),
-            part => real.push(part),
-        }
-        real = real.canonicalize().unwrap_or(real);
-    }
-    real
 }

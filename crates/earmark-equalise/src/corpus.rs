@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use earmark_features::{
-    BadFile, CommonGround, Directions, Draw, Features, Flaw, Harmonising, Lab, Member, Progress,
-    Wishes,
+    CommonGround, Directions, Draw, Error as FeaturesError, Features, Flaw, Harmonising, Lab,
+    Member, Progress, Wishes,
 };
 use earmark_sofa::Direction;
 use ndarray::Array3;
-use rayon::prelude::*;
 
 use crate::analysis::Analysis;
 use crate::anchors::anchors;
+use crate::correction::Fitted;
 use crate::frame::Frame;
 use crate::{Equaliser, Error, LEAST_PEOPLE, Method};
 
@@ -44,7 +44,8 @@ pub struct Corpus {
 #[derive(Debug)]
 pub(crate) struct Person {
     pub member: Member,
-    pub digest: [u8; 32],
+    /// Each of their files, of which only the first is learnt from.
+    pub files: Vec<Fitted>,
     /// The true directions; one allocation for all who have the same.
     pub directions: Arc<[Direction]>,
     /// `[ear, direction, channel]`.
@@ -54,25 +55,17 @@ pub(crate) struct Person {
 
 impl Measuring<'_> {
     /// Checks every file of the labs, and analyses one for each person, in parallel.
-    pub fn run(&self, mut labs: Vec<Lab>, progress: &dyn Progress) -> Result<Corpus, Error> {
-        loop {
-            match self.attempt(labs.clone(), progress) {
-                Err(Error::Features(earmark_features::Error::BadFiles(files)))
-                    if self.skip_bad_files =>
-                {
-                    labs.iter_mut().for_each(|lab| lab.leave_out(&files));
-                }
-                outcome => return outcome,
-            }
-        }
+    pub fn run(&self, labs: Vec<Lab>, progress: &dyn Progress) -> Result<Corpus, Error> {
+        Ok(Lab::working_on(labs, self.skip_bad_files, |labs| self.attempt(labs, progress))?)
     }
 
-    fn attempt(&self, labs: Vec<Lab>, progress: &dyn Progress) -> Result<Corpus, Error> {
-        let anchors = anchors(&labs);
+    fn attempt(&self, labs: &[Lab], progress: &dyn Progress) -> Result<Corpus, FeaturesError> {
+        let anchors = anchors(labs);
         let directions = Directions::Listed(anchors.clone());
         let wishes = Wishes { directions, tolerance_deg: ANCHOR_REACH_DEG, ..Wishes::default() };
         // This names the bad files, and finds the copies and repeats of one person.
-        let features = Harmonising { wishes, ..Harmonising::default() }.run(labs, progress)?;
+        let features =
+            Harmonising { wishes, ..Harmonising::default() }.run(labs.to_vec(), progress)?;
         let CommonGround { rate_hz, .. } = *features.ground();
         let frame = self
             .frozen
@@ -89,11 +82,8 @@ impl Measuring<'_> {
         let is_too_many =
             (0..features.labs().len()).any(|lab| features.people_of(lab).len() > most);
         let drawn = features.at_most(most, if is_too_many { Draw::Seeded(0) } else { Draw::First });
-        progress.begin("Measuring", drawn.members().len());
-        let outcomes: Vec<_> = (drawn.members().par_iter().with_max_len(1))
-            .map(|member| Person::measure(&frame, member))
-            .inspect(|_| progress.step())
-            .collect();
+        let measure = |member: &Member| Person::measure(&frame, member, features.members());
+        let outcomes = progress.each("Measuring", drawn.members(), measure);
 
         let (mut people, mut bad_files) = (Vec::<Person>::new(), Vec::new());
         for (member, outcome) in drawn.members().iter().zip(outcomes) {
@@ -106,22 +96,30 @@ impl Measuring<'_> {
                     }
                     people.push(person);
                 }
-                Err(flaw) => bad_files.push(BadFile { path: member.subject.path.clone(), flaw }),
+                Err(flaw) => bad_files.push(member.subject.with_flaw(flaw)),
             }
         }
         if !bad_files.is_empty() {
-            return Err(earmark_features::Error::BadFiles(bad_files).into());
+            return Err(FeaturesError::BadFiles(bad_files));
         }
         Ok(Corpus { frame, features, people })
     }
 }
 
 impl Person {
-    fn measure(frame: &Frame, member: &Member) -> Result<Self, Flaw> {
+    fn measure(frame: &Frame, member: &Member, everyone: &[Member]) -> Result<Self, Flaw> {
         let mut analysis = Analysis::new(frame, &member.subject, member.subject.grid.points())?;
+        let variants = everyone.iter().filter(|other| {
+            other.person == member.person && other.subject.path != member.subject.path
+        });
+        // A file that cannot be analysed is never written either.
+        let variants = variants.filter_map(|Member { subject, .. }| {
+            Some(Fitted::new(subject, Analysis::new(frame, subject, &[]).ok()?.digest()))
+        });
+        let first = Fitted::new(&member.subject, analysis.digest());
         Ok(Self {
             member: member.clone(),
-            digest: analysis.digest(),
+            files: std::iter::once(first).chain(variants).collect(),
             directions: analysis.directions().into(),
             channels: analysis.channels(),
             common_db: analysis.common_db(),

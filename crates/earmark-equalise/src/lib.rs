@@ -2,15 +2,20 @@
 
 mod analysis;
 mod anchors;
+mod apart;
 mod apply;
+mod centred;
 mod corpus;
+mod correction;
 mod equaliser;
 mod error;
 mod fit;
 mod frame;
 mod knots;
+mod lab;
 mod matrix;
 mod method;
+mod sample;
 mod shrink;
 mod store;
 mod synthesis;
@@ -18,9 +23,11 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub use apply::{Applied, check_apart};
+pub use apart::check_apart;
+pub use apply::Applied;
 pub use corpus::{Corpus, Measuring};
-pub use equaliser::{Equaliser, LabEqualiser, LabOffset};
+pub use equaliser::Equaliser;
 pub use error::Error;
-pub use fit::LEAST_PEOPLE;
+pub use lab::{LabEqualiser, LabOffset};
 pub use method::Method;
+pub use sample::LEAST_PEOPLE;

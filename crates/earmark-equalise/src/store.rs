@@ -9,7 +9,7 @@ use earmark_sofa::{limits, write_atomically};
 use ndarray::{ArrayBase, Data, Dimension};
 use sha2::{Digest, Sha256};
 
-use crate::equaliser::{Correction, Reshaping};
+use crate::correction::{Correction, Reshaping};
 use crate::frame::Frame;
 use crate::target::{Field, Target, Variation};
 use crate::{Equaliser, Error};
@@ -56,6 +56,12 @@ impl Equaliser {
             .read_to_end(&mut bytes)
             .map_err(|error| stored(path, error))?;
         Self::decode(&bytes).map_err(|why| stored(path, why))
+    }
+
+    /// Equal for the equalisers whose files go together: one, and those that labs were added to.
+    pub(crate) fn target_id(&self) -> String {
+        let encoded = postcard::to_stdvec(&(&self.frame, &self.target)).unwrap_or_default();
+        base16ct::lower::encode_string(&Sha256::digest(encoded)[..8])
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {

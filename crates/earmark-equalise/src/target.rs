@@ -20,10 +20,16 @@ pub(crate) struct Observed<'a> {
     pub values: Array2<f64>,
 }
 
+/// How closely a [`Field`] follows its values; see [`SphereFit::new`].
+pub(crate) struct Detail {
+    pub order: usize,
+    pub smoothing: f64,
+}
+
 type Result<T> = std::result::Result<T, earmark_dsp::Error>;
 
 impl Field {
-    pub fn fit(observed: &[Observed], order: usize, smoothing: f64) -> Result<Self> {
+    pub fn fit(observed: &[Observed], Detail { order, smoothing }: Detail) -> Result<Self> {
         let vectors =
             Vec::from_iter(observed.iter().flat_map(|part| part.directions).map(|at| at.vector()));
         let weights = Vec::from_iter(observed.iter().flat_map(|part| part.weights).copied());

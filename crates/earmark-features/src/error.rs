@@ -80,6 +80,12 @@ pub enum Error {
     },
 }
 
+impl From<BadFile> for Error {
+    fn from(file: BadFile) -> Self {
+        Self::BadFiles(vec![file])
+    }
+}
+
 impl Error {
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
         |reason| Self::Io { path: path.into(), reason }

@@ -1,6 +1,7 @@
 //! From the paths that a user gives to named labs and their SOFA files.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -74,6 +75,15 @@ impl Folder {
         }
         if folders.is_empty() { Err(Error::NoLabs) } else { Ok(folders) }
     }
+}
+
+/// The sub-folders of `data`, sorted by name, without hidden ones and the like.
+pub fn lab_folders(data: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = fs::read_dir(data).and_then(|entries| entries.map(|at| Ok(at?.path())).collect());
+    let mut folders: Vec<PathBuf> = entries.map_err(Error::io(data))?;
+    folders.retain(|path| path.is_dir() && !is_clutter(path));
+    folders.sort();
+    Ok(folders)
 }
 
 fn is_sofa(path: &Path) -> bool {

@@ -1,12 +1,9 @@
 //! The common ground: the rate, length and directions that all labs can supply.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use earmark_sofa::{Direction, Grid, limits};
 
 use crate::finding::listed;
-use crate::shared_directions::{lacking, shared};
+use crate::search::Search;
 use crate::{Error, Lab, Subject};
 
 /// Shorter responses have no spectrum to speak of, and no HRIR needs longer ones.
@@ -116,24 +113,8 @@ fn least(labs: &[Lab], value: impl Fn(&Subject) -> f64) -> (f64, Option<String>)
     let values = || labs.iter().flat_map(|lab| &lab.subjects).map(|subject| value(subject));
     let lowest = values().fold(f64::INFINITY, f64::min);
     let is_lowest = |value: f64| value <= lowest * (1.0 + 1e-9);
-    let holders = labs.iter().filter_map(|lab| who(lab, |subject| is_lowest(value(subject))));
+    let holders = labs.iter().filter_map(|lab| lab.who(|subject| is_lowest(value(subject))));
     (lowest, (!values().all(is_lowest)).then(|| listed(&Vec::from_iter(holders))))
-}
-
-/// The lab's name if all its files are meant, else with those that are; `None` if none is.
-fn who(lab: &Lab, is_meant: impl Fn(&Subject) -> bool) -> Option<String> {
-    let [meant, others] = [true, false].map(|wanted| {
-        let subjects = lab.subjects.iter().filter(|subject| is_meant(subject) == wanted);
-        Vec::from_iter(subjects.map(|subject| &subject.name))
-    });
-    match (meant.len(), others.len()) {
-        (0, _) => None,
-        (2.., 0) => Some(lab.name.clone()),
-        (many @ 4.., few) if few < many => {
-            Some(format!("{} (all but {})", lab.name, listed(&others)))
-        }
-        _ => Some(format!("{} ({})", lab.name, listed(&meant))),
-    }
 }
 
 fn common_rate(labs: &[Lab], wish: Option<f64>, notes: &mut Vec<String>) -> Result<f64, Error> {
@@ -190,98 +171,4 @@ fn in_order(listed: &[Direction]) -> Result<Vec<Direction>, Error> {
             .then(a.azimuth_deg().total_cmp(&b.azimuth_deg()))
     });
     Ok(directions)
-}
-
-/// The search for the directions that labs share.
-struct Search<'a> {
-    labs: &'a [Lab],
-    is_horizontal: bool,
-    tolerance_deg: f64,
-}
-
-impl Search<'_> {
-    /// The directions that all files share, and those that most files of every lab share.
-    fn directions(
-        &self,
-        notes: &mut Vec<String>,
-    ) -> Result<(Vec<Direction>, Vec<Direction>), Error> {
-        let by_lab: Vec<_> = self.labs.iter().map(grids_by_use).collect();
-        let usual_grids: Vec<_> = by_lab.iter().map(|grids| grids[0]).collect();
-        let usual = self.shared(&usual_grids, &usual_grids);
-        if usual.is_empty() {
-            return Err(self.nothing_shared(&usual_grids));
-        }
-        let directions = self.shared(&usual_grids, &by_lab.concat());
-        if directions.is_empty() {
-            // A few odd files must not sink the rest: they are named as bad files instead.
-            return Ok((usual.clone(), usual));
-        }
-        let earlier_notes = notes.len();
-        for (index, lab) in self.labs.iter().enumerate() {
-            let mut others = usual_grids.clone();
-            others.remove(index);
-            // Either of two labs lacks whatever the other has more of, which says little.
-            let wanted = if others.len() > 1 { self.shared(&others, &others) } else { Vec::new() };
-            notes.extend(match wanted.len() > usual.len() {
-                true => self.shortfall(lab, &by_lab[index], &wanted, "the other labs share"),
-                false => self.shortfall(lab, &by_lab[index], &usual, "most files hold"),
-            });
-        }
-        if self.is_horizontal && notes.len() == earlier_notes {
-            let twelve = paper_directions();
-            for (lab, grids) in self.labs.iter().zip(&by_lab) {
-                notes.extend(self.shortfall(lab, grids, &twelve, "the paper uses"));
-            }
-        }
-        Ok((directions, usual))
-    }
-
-    fn shared(&self, proposers: &[&Grid], grids: &[&Grid]) -> Vec<Direction> {
-        shared(proposers, grids, self.is_horizontal, self.tolerance_deg)
-    }
-
-    /// A sentence on what a lab, or some of its files, lack of `wanted`.
-    fn shortfall(
-        &self,
-        lab: &Lab,
-        grids: &[&Grid],
-        wanted: &[Direction],
-        whose: &str,
-    ) -> Option<String> {
-        let lacks: HashMap<*const Grid, _> = grids
-            .iter()
-            .map(|&grid| (grid as _, lacking(grid, wanted, self.tolerance_deg)))
-            .collect();
-        let who = who(lab, |subject| !lacks[&Arc::as_ptr(&subject.grid)].is_empty())?;
-        let mut missing = wanted.to_vec();
-        missing.retain(|direction| lacks.values().any(|lacked| lacked.contains(direction)));
-        let (count, of, missing) = (missing.len(), wanted.len(), listed(&missing));
-        Some(format!("{who} lacks {count} of the {of} directions that {whose}: {missing}."))
-    }
-
-    fn nothing_shared(&self, grids: &[&Grid]) -> Error {
-        let holding = |(lab, &grid): (&Lab, _)| match &self.shared(&[grid], &[grid])[..] {
-            [] => {
-                let files = who(lab, |subject| *subject.grid == *grid);
-                format!("\n  {} has none", files.unwrap_or_default())
-            }
-            held => format!("\n  {} has {}", lab.name, listed(held)),
-        };
-        Error::NoSharedDirections {
-            place: if self.is_horizontal { "in the horizontal plane" } else { "at all" },
-            tolerance_deg: self.tolerance_deg,
-            holdings: self.labs.iter().zip(grids).map(holding).collect(),
-        }
-    }
-}
-
-/// A lab's distinct grids: the commonest first, and of equally common ones the densest.
-fn grids_by_use(lab: &Lab) -> Vec<&Grid> {
-    let mut uses = HashMap::new();
-    for (index, subject) in lab.subjects.iter().enumerate() {
-        uses.entry(Arc::as_ptr(&subject.grid)).or_insert((0_usize, index, &*subject.grid)).0 += 1;
-    }
-    let mut uses = Vec::from_iter(uses.into_values());
-    uses.sort_by_key(|&(count, first, grid)| (std::cmp::Reverse((count, grid.len())), first));
-    uses.into_iter().map(|(.., grid)| grid).collect()
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use earmark_dsp::{Fft, MinimumPhase, Resampler, rms};
 use ndarray::Array3;
-use rayon::prelude::*;
 
 use crate::features::Harmonised;
 use crate::shared_directions::lacking;
@@ -36,16 +35,8 @@ pub struct Harmonising {
 
 impl Harmonising {
     /// Finds the labs' common ground and harmonises every subject on it, in parallel.
-    pub fn run(&self, mut labs: Vec<Lab>, progress: &dyn Progress) -> Result<Features, Error> {
-        loop {
-            match self.attempt(&labs, progress) {
-                // The files left out may have been what limited the ground, so it is found anew.
-                Err(Error::BadFiles(files)) if self.skip_bad_files => {
-                    labs.iter_mut().for_each(|lab| lab.leave_out(&files));
-                }
-                outcome => return outcome,
-            }
-        }
+    pub fn run(&self, labs: Vec<Lab>, progress: &dyn Progress) -> Result<Features, Error> {
+        Lab::working_on(labs, self.skip_bad_files, |labs| self.attempt(labs, progress))
     }
 
     fn attempt(&self, labs: &[Lab], progress: &dyn Progress) -> Result<Features, Error> {
@@ -87,11 +78,8 @@ impl CommonGround {
             .enumerate()
             .flat_map(|(index, lab)| lab.subjects.iter().map(move |subject| (index, subject)));
         let subjects = Vec::from_iter(subjects);
-        progress.begin("Harmonising", subjects.len());
-        let outcomes: Vec<_> = (subjects.par_iter().with_max_len(1))
-            .map(|(_, subject)| self.harmonise_subject(subject, keep))
-            .inspect(|_| progress.step())
-            .collect();
+        let outcomes = progress
+            .each("Harmonising", &subjects, |(_, subject)| self.harmonise_subject(subject, keep));
 
         let (mut members, mut bad_files) = (Vec::new(), refused(labs));
         for ((lab, subject), outcome) in subjects.into_iter().zip(outcomes) {
@@ -99,7 +87,7 @@ impl CommonGround {
                 Ok(harmonised) => {
                     members.push(Member::new(lab, subject.clone(), Arc::new(harmonised)))
                 }
-                Err(flaw) => bad_files.push(BadFile { path: subject.path.clone(), flaw }),
+                Err(flaw) => bad_files.push(subject.with_flaw(flaw)),
             }
         }
         if !bad_files.is_empty() {

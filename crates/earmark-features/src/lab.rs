@@ -101,13 +101,37 @@ impl Lab {
         }
     }
 
+    /// Does some `work` on labs. With `skip_bad_files`, the files that it names as
+    /// [bad](Error::BadFiles) are left out with a note, and it starts again, as they may have
+    /// been what limited the common ground.
+    pub fn working_on<T>(
+        mut labs: Vec<Self>,
+        skip_bad_files: bool,
+        work: impl Fn(&[Self]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let files = |labs: &[Self]| labs.iter().map(Self::file_count).sum::<usize>();
+        loop {
+            let (outcome, before) = (work(&labs), files(&labs));
+            if let (Err(Error::BadFiles(bad_files)), true) = (&outcome, skip_bad_files) {
+                labs.iter_mut().for_each(|lab| lab.leave_out(bad_files));
+            }
+            if files(&labs) == before {
+                return outcome;
+            }
+        }
+    }
+
+    fn file_count(&self) -> usize {
+        self.subjects.len() + self.bad_files.len()
+    }
+
     /// Goes on without these files, where they are this lab's.
-    pub fn leave_out(&mut self, files: &[BadFile]) {
+    fn leave_out(&mut self, files: &[BadFile]) {
         for BadFile { path, flaw } in files {
-            let before = self.subjects.len() + self.bad_files.len();
+            let before = self.file_count();
             self.subjects.retain(|subject| subject.path != *path);
             self.bad_files.retain(|bad| bad.path != *path);
-            if self.subjects.len() + self.bad_files.len() < before {
+            if self.file_count() < before {
                 self.note(
                     name_of(path.strip_prefix(&self.folder).unwrap_or(path)),
                     &flaw.to_string(),
@@ -118,6 +142,22 @@ impl Lab {
 
     pub(crate) fn note(&mut self, file: String, why: &str) {
         self.left_out.push(Note { file, text: format!("left out: {}", why.trim_end_matches('.')) });
+    }
+
+    /// The lab's name if all its files are meant, else with those that are; `None` if none is.
+    pub(crate) fn who(&self, is_meant: impl Fn(&Subject) -> bool) -> Option<String> {
+        let [meant, others] = [true, false].map(|wanted| {
+            let subjects = self.subjects.iter().filter(|subject| is_meant(subject) == wanted);
+            Vec::from_iter(subjects.map(|subject| &subject.name))
+        });
+        match (meant.len(), others.len()) {
+            (0, _) => None,
+            (2.., 0) => Some(self.name.clone()),
+            (many @ 4.., few) if few < many => {
+                Some(format!("{} (all but {})", self.name, listed(&others)))
+            }
+            _ => Some(format!("{} ({})", self.name, listed(&meant))),
+        }
     }
 
     pub(crate) fn check_not_empty(&self) -> Result<(), Error> {

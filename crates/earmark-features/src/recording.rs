@@ -1,6 +1,6 @@
 //! A subject's responses: read, turned into impulse responses, and checked.
 
-use earmark_dsp::{Complex64, EvenSpectrum, energy, median, power_to_db, sections_response};
+use earmark_dsp::{Complex64, EvenSpectrum, Itd, energy, median, power_to_db, sections_response};
 use earmark_sofa::{Data, Direction, Header, SofaFile};
 use ndarray::{Array2, Array3};
 
@@ -141,6 +141,17 @@ impl Recording {
     /// The level of the left ear over the right.
     pub fn ild_db(&self, row: usize) -> f64 {
         power_to_db(energy(self.response(row, 0)) / energy(self.response(row, 1)))
+    }
+
+    /// For each of `rows`, how much later the sound reaches the right ear, `Data.Delay` included.
+    pub fn itd_s(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<f64>, Flaw> {
+        let mut itd = Itd::new(self.taps(), self.rate_hz())?;
+        let of_row = |row| {
+            let stated_s =
+                (self.delay_samples(row, 1) - self.delay_samples(row, 0)) / self.rate_hz();
+            itd.seconds(self.response(row, 0), self.response(row, 1)) + stated_s
+        };
+        Ok(rows.into_iter().map(of_row).collect())
     }
 
     /// What was noticed and dealt with.

@@ -8,7 +8,7 @@ use earmark_dsp::EvenSpectrum;
 use earmark_sofa::{Attributes, DataType, Grid, Header, SofaFile, limits};
 
 use crate::shell::{is_same_radius, shells};
-use crate::{Equalised, Finding, Flaw};
+use crate::{BadFile, Equalised, Finding, Flaw};
 
 /// Second-order sections ring for ever; this much of their response is taken.
 const SECTIONS_DURATION_S: f64 = 1_024.0 / 44_100.0;
@@ -146,6 +146,11 @@ impl Subject {
     /// The length of the responses.
     pub fn duration_s(&self) -> f64 {
         self.taps as f64 / self.rate_hz
+    }
+
+    /// Names this file as the one that has a flaw.
+    pub fn with_flaw(&self, flaw: Flaw) -> BadFile {
+        BadFile { path: self.path.clone(), flaw }
     }
 }
 

@@ -2,10 +2,9 @@
 
 use earmark_dsp::{ExcessPhase, Resampler, bin_frequencies_hz};
 use ndarray::Array3;
-use rayon::prelude::*;
 
 use crate::harmonise::by_side;
-use crate::{BadFile, Band, Ears, Error, Features, Flaw, Member, Progress, Side};
+use crate::{Band, Ears, Error, Features, Flaw, Member, Progress, Side};
 
 /// The excess group delay is averaged in half octaves from here up.
 const LOWEST_HZ: f64 = 281.25;
@@ -28,14 +27,9 @@ pub struct Timing {
 impl Features {
     /// Reads the members' files again for their timing, in parallel.
     pub fn timing(&self, progress: &dyn Progress) -> Result<Timing, Error> {
-        progress.begin("Timing", self.members().len());
-        let outcomes: Vec<_> = (self.members().par_iter().with_max_len(1))
-            .map(|member| {
-                let path = member.subject.path.clone();
-                self.timing_of(member).map_err(|flaw| Error::BadFiles(vec![BadFile { path, flaw }]))
-            })
-            .inspect(|_| progress.step())
-            .collect();
+        let outcomes = progress.each("Timing", self.members(), |member| {
+            self.timing_of(member).map_err(|flaw| member.subject.with_flaw(flaw))
+        });
         let members = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
         let [itd_us, onset_us, excess_group_delay_us, waveform] = [0, 1, 2, 3]
             .map(|cue| self.ears(members.iter().map(|cues| cues[cue].view()).collect()));

@@ -3,11 +3,8 @@
 use std::sync::Arc;
 
 use earmark_sofa::Direction;
-use rayon::prelude::*;
 
-use crate::{
-    BadFile, CommonGround, Directions, Error, Features, Flaw, Keep, Member, Progress, Wishes,
-};
+use crate::{CommonGround, Directions, Error, Features, Flaw, Keep, Member, Progress, Wishes};
 
 impl Features {
     /// Every direction that the labs share, elevated ones too; or the ground's own directions, if
@@ -35,11 +32,9 @@ impl Features {
     ) -> Result<Self, Error> {
         let mut ground = CommonGround { directions, ..self.ground().clone() };
         while ground.directions != self.ground().directions {
-            progress.begin("Harmonising", self.members().len());
-            let outcomes: Vec<_> = (self.members().par_iter().with_max_len(1))
-                .map(|member| ground.harmonise_subject(&member.subject, Keep::default()))
-                .inspect(|_| progress.step())
-                .collect();
+            let outcomes = progress.each("Harmonising", self.members(), |member| {
+                ground.harmonise_subject(&member.subject, Keep::default())
+            });
             let mut members = Vec::new();
             for (member, outcome) in self.members().iter().zip(outcomes) {
                 match outcome {
@@ -47,16 +42,11 @@ impl Features {
                         members.push(Member { harmonised: Arc::new(found), ..member.clone() })
                     }
                     Err(Flaw::NotANumber(holes) | Flaw::Silent(holes)) => ground.avoid(&holes),
-                    Err(flaw) => {
-                        return Err(Error::BadFiles(vec![BadFile {
-                            path: member.subject.path.clone(),
-                            flaw,
-                        }]));
-                    }
+                    Err(flaw) => return Err(member.subject.with_flaw(flaw).into()),
                 }
             }
             if members.len() == self.members().len() {
-                return Ok(self.rebuilt(ground, members));
+                return Ok(Self { ground, members, ..self.clone() });
             }
             if ground.directions.is_empty() {
                 break;

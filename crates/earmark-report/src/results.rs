@@ -1,7 +1,10 @@
 //! What an audit found, as plain data. `results.json` is [`Audit`] serialised.
 
-use crate::{Control, Fingerprint, Score, Significance, Similarity, TimingAudit, Transfer};
 use serde::{Deserialize, Serialize, Serializer};
+
+use crate::{
+    Control, Fingerprint, Lab, Paper, Score, Significance, Similarity, TimingAudit, Transfer,
+};
 
 /// The version of `results.json` that this crate writes and reads.
 pub const FORMAT: u32 = 1;
@@ -172,125 +175,8 @@ pub struct Direction {
     pub elevation_deg: f64,
 }
 
-/// One lab, as measured from its files. Lists of values may be in any order and hold repeats.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Lab {
-    /// The lab's name, as in [`Audit::setups`].
-    pub name: String,
-    /// Whether earmark's simulator made any of its files, so that they show no real people or lab.
-    pub simulated: bool,
-    /// How many usable people its folder holds.
-    pub people_found: usize,
-    /// The sample rates of its files.
-    pub rates_hz: Vec<f64>,
-    /// The durations of their responses.
-    pub durations_ms: Vec<f64>,
-    /// The source distances used.
-    pub radii_m: Vec<f64>,
-    /// The numbers of directions in its files.
-    pub direction_counts: Vec<usize>,
-    /// The public datasets recognised among its files.
-    pub datasets: Vec<Dataset>,
-    /// The mean over the ears and directions used, after harmonising.
-    pub mean_spectrum: Spectrum,
-    /// The people who entered the audit.
-    pub subjects: Vec<Subject>,
-    /// One note for each file left out or corrected. The report joins notes of equal text.
-    pub notes: Vec<Note>,
-}
-
-/// A public dataset and the credit that it is due.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Dataset {
-    /// Its usual name.
-    pub name: String,
-    /// Its licence or terms of use.
-    pub licence: String,
-    /// The work to cite.
-    pub citation: String,
-    /// The address of its home page.
-    pub home_page: String,
-    /// Whether it was computed from meshes rather than measured, as CHEDAR was.
-    pub simulated: bool,
-}
-
-/// A magnitude spectrum.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spectrum {
-    /// The frequencies, rising.
-    pub frequency_hz: Vec<f64>,
-    /// The magnitude at each.
-    pub magnitude_db: Vec<f64>,
-}
-
-/// One person who entered the audit.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
-    /// The subject's name within the lab.
-    pub name: String,
-    /// The file that was read.
-    pub file: String,
-    /// The file's SHA-256 digest, in hexadecimal.
-    pub sha256: String,
-    /// The fold in which the person was tested, as an index into [`Experiment::folds`].
-    pub fold: usize,
-}
-
-/// Why a file was left out, or how it was corrected.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Note {
-    /// The file's name.
-    pub file: String,
-    /// What happened, without the file's name, so that equal notes can be joined.
-    pub text: String,
-}
-
-/// What the paper reports, to stand beside a reproduction.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Paper {
-    /// The accuracies that it states. Experiments for which it gives none are left out.
-    pub accuracies: Vec<PaperAccuracy>,
-    /// The rows of its Table 1.
-    pub datasets: Vec<PaperDataset>,
-}
-
-/// The paper's accuracy for the experiment of the same unit, classifier and band.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct PaperAccuracy {
-    /// As [`Experiment::unit`].
-    pub unit: Unit,
-    /// As [`Experiment::classifier`].
-    pub classifier: String,
-    /// As [`Experiment::band_hz`].
-    #[serde(serialize_with = "whole_where_possible")]
-    pub band_hz: [f64; 2],
-    /// The accuracy in per cent as printed, without the sign: "81", "over 95", "higher".
-    pub printed: String,
-}
-
-/// A row of the paper's Table 1.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct PaperDataset {
-    /// The dataset's name.
-    pub name: String,
-    /// Its number of human subjects.
-    pub people: usize,
-    /// Its sample rate.
-    pub rate_hz: f64,
-    /// The duration of its responses.
-    pub duration_ms: f64,
-    /// Its source distance.
-    pub radius_m: f64,
-    /// Its number of directions.
-    pub directions: usize,
-    /// Whether it was computed from meshes rather than measured.
-    pub simulated: bool,
-    /// The lab that holds it in this audit, or `None` if it was absent.
-    pub present_as: Option<String>,
-}
-
 /// Writes 187.0 as `187`, so that a band reads as it was asked for.
-fn whole_where_possible<S: Serializer>(
+pub(crate) fn whole_where_possible<S: Serializer>(
     band_hz: &[f64; 2],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {

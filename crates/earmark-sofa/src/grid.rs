@@ -58,6 +58,12 @@ impl Grid {
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, point)| point)
     }
+
+    /// The same, however far it lies. Only an empty grid has none.
+    pub fn nearest_at_all(&self, wanted: Direction) -> Option<(usize, Direction)> {
+        // The narrow searches look at few points, and nearly always succeed.
+        [0.5, 15.0, 180.0].into_iter().find_map(|reach_deg| self.nearest(wanted, reach_deg))
+    }
 }
 
 fn height(direction: Direction) -> f64 {

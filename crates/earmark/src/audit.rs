@@ -3,10 +3,10 @@
 use earmark_classify::{Classifier, Folds};
 use earmark_datasets::Registry;
 use earmark_dsp::db_to_amplitude;
-use earmark_features::{Band, Draw, Ears, Features, Progress, Scaling};
+use earmark_features::{Band, Ears, Features, Progress};
 use earmark_report::{Audit, Experiment, FORMAT, Settings};
-use rayon::prelude::*;
 
+use crate::draws::draw_and_scaling;
 use crate::explain::explain;
 use crate::{Design, Error, folds_in_turn, inventory};
 
@@ -59,7 +59,7 @@ impl Auditing<'_> {
         let chosen = self.choose_people(features)?;
         let folds = folds_in_turn(&chosen, self.folds)?;
         let labs = inventory::labs(features, &chosen, Some(&folds), self.registry)?;
-        let mut caveats = Vec::new();
+        let mut caveats = Vec::from_iter(features.mixed_targets());
         let designs = self.possible_designs(features, &mut caveats)?;
         if self.xgboost && designs.iter().any(|one| one.classifier == Classifier::BoostedTrees) {
             caveats.push("The boosted trees were grown by XGBoost, not by earmark.".to_owned());
@@ -98,10 +98,7 @@ impl Auditing<'_> {
         features.require_people(self.folds, purpose)?;
         let people = self.people.unwrap_or(features.smallest_lab().1);
         features.require_people(people, "for --subjects; ask for fewer")?;
-        let (draw, scaling) = match self.paper {
-            true => (Draw::First, Scaling::PerLab),
-            false => (Draw::Seeded(self.seed), Scaling::PerSubject),
-        };
+        let (draw, scaling) = draw_and_scaling(self.paper, self.seed);
         let chosen = features.at_most(people, draw).scaled(scaling);
         chosen
             .require_people(self.folds, "for as many folds; raise --subjects or lower --folds")?;
@@ -132,14 +129,11 @@ impl Auditing<'_> {
         folds: &Folds,
         progress: &dyn Progress,
     ) -> Result<Vec<Experiment>, Error> {
-        progress.begin("Classifying", designs.len());
-        (designs.par_iter().with_max_len(1))
-            .map(|design| {
-                let ears = self.magnitudes(features, design.band);
-                design.run(&ears, features.frequencies_hz(design.band), folds, self.xgboost)
-            })
-            .inspect(|_| progress.step())
-            .collect()
+        let outcomes = progress.each("Classifying", designs, |design| {
+            let ears = self.magnitudes(features, design.band);
+            design.run(&ears, features.frequencies_hz(design.band), folds, self.xgboost)
+        });
+        outcomes.into_iter().collect()
     }
 
     fn magnitudes(&self, features: &Features, band: Band) -> Ears {

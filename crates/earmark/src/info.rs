@@ -5,16 +5,13 @@ use std::path::Path;
 use earmark_datasets::Role;
 use earmark_dsp::{Fft, bin_frequencies_hz};
 use earmark_features::{
-    DIFFUSE_FIELD_SPAN_DB, Finding, Flaw, Intake, Recording, Subject, Wishes, by_area,
-    paper_directions,
+    DIFFUSE_FIELD_SPAN_DB, Finding, Flaw, Intake, Recording, Subject, Wishes, paper_directions,
 };
 use earmark_report::{FileInfo, HrtfInfo, SideCues};
 use earmark_sofa::{DataType, SofaFile};
 
 use crate::inventory::{angles, is_simulated};
 
-/// Below this coverage, the mean over the directions is no diffuse field.
-const LEAST_COVERAGE: f64 = 0.5;
 const PLOT_FFT_SIZE: usize = 512;
 
 /// Describes a file. Only one that does not open at all is an error.
@@ -84,17 +81,6 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
     Ok(())
 }
 
-/// The share of the sphere that a subject covers, and the span of its diffuse field if that is
-/// enough to tell.
-pub(crate) fn coverage_and_span_db(subject: &Subject) -> Result<(f64, Option<f64>), Flaw> {
-    let points = by_area(&subject.grid);
-    let coverage = points.len() as f64 / 1e3;
-    if coverage < LEAST_COVERAGE {
-        return Ok((coverage, None));
-    }
-    Ok((coverage, subject.load_unchecked(&points)?.diffuse_field_span_db()))
-}
-
 fn hrtf_info(
     subject: &Subject,
     recording: &Recording,
@@ -132,15 +118,14 @@ fn hrtf_info(
         Finding::SeveralRadii { radii_m, .. } => Some(radii_m.clone()),
         _ => None,
     });
-    let (coverage, diffuse_field_span_db) = coverage_and_span_db(subject)?;
     Ok(HrtfInfo {
         duration_ms: 1e3 * subject.duration_s(),
         radii_m: radii_m.unwrap_or(vec![subject.radius_m]),
         direction_count: directions.len(),
         elevation_range_deg: [0, directions.len().saturating_sub(1)].map(elevation_deg),
-        coverage,
+        coverage: subject.coverage(),
         sides: sides.collect(),
-        diffuse_field_span_db,
+        diffuse_field_span_db: subject.diffuse_field_span_db()?,
         frequency_hz: bin_frequencies_hz(PLOT_FFT_SIZE, subject.rate_hz),
         horizontal_db,
         directions,

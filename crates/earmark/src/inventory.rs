@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use earmark_classify::Folds;
+use earmark_classify::{Estimate, Folds};
 use earmark_datasets::{Dataset, Registry};
 use earmark_features::{Band, CommonGround, Equalised, Features, Lab, Member, Scaling, Subject};
 use earmark_report as report;
@@ -21,6 +21,16 @@ pub(crate) fn angles(direction: Direction) -> report::Direction {
         azimuth_deg: direction.azimuth_deg(),
         elevation_deg: direction.elevation_deg(),
     }
+}
+
+pub(crate) fn score(Estimate { accuracy, interval }: Estimate) -> report::Score {
+    report::Score { accuracy, interval }
+}
+
+/// Two decimals are plenty for a level or a time, and keep `results.json` small.
+pub(crate) fn rounded(value: impl Into<f64>) -> f64 {
+    // Adding zero turns -0 into 0.
+    (100.0 * value.into()).round() / 100.0 + 0.0
 }
 
 pub(crate) fn scaling(scaling: Scaling) -> report::Scaling {

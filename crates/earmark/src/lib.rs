@@ -6,6 +6,7 @@ mod audit;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod draws;
 mod error;
 mod experiment;
 pub mod explain;
@@ -23,7 +24,7 @@ pub use experiment::{Design, samples};
 #[cfg(feature = "download")]
 pub use fetch::reproduce_downloaded;
 pub use info::describe;
-pub use reproduce::{control, lab_folders, reproduce, reproduce_simulated};
+pub use reproduce::{control, reproduce, reproduce_simulated};
 pub use split::{folds_in_turn, shuffled_folds};
 pub use {
     earmark_classify as classify, earmark_datasets as datasets, earmark_dsp as dsp,

@@ -1,10 +1,9 @@
 //! The study of Pauwels and Picinali (2023), with the paper's own figures beside ours.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use earmark_classify::Classifier;
-use earmark_datasets::Dataset;
-pub(crate) use earmark_datasets::PAPER_PEOPLE;
+use earmark_datasets::{Dataset, PAPER_PEOPLE};
 use earmark_features::{Band, Draw, Features, Harmonising, Intake, Lab, Progress, Scaling};
 use earmark_report::{Audit, Control, ControlRun, Paper, PaperAccuracy, PaperDataset, Unit};
 use earmark_simulate::{SimulatedLab, write_labs};
@@ -88,21 +87,6 @@ pub fn reproduce_simulated(auditing: &Auditing, progress: &dyn Progress) -> Resu
     let folders =
         write_labs(&SimulatedLab::paper_ten(), PAPER_PEOPLE, auditing.seed, scratch.path())?;
     reproduce(&folders, auditing, &Harmonising::default(), progress)
-}
-
-/// The sub-folders of `data` that are not hidden, sorted by name.
-pub fn lab_folders(data: &Path) -> Result<Vec<PathBuf>, Error> {
-    let mut folders = Vec::new();
-    for entry in std::fs::read_dir(data).map_err(Error::io(data))? {
-        let entry = entry.map_err(Error::io(data))?;
-        let name = entry.file_name();
-        if entry.path().is_dir() && !name.as_encoded_bytes().starts_with(b".") && name != "__MACOSX"
-        {
-            folders.push(entry.path());
-        }
-    }
-    folders.sort();
-    Ok(folders)
 }
 
 fn printed_accuracy(

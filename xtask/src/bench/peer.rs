@@ -6,7 +6,7 @@ use std::process::Command;
 
 use clap::ValueEnum;
 use earmark::cli::Terminal;
-use earmark::lab_folders;
+use earmark::features::lab_folders;
 use tabled::builder::Builder;
 use tabled::settings::Style;
 

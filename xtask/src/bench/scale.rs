@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use earmark::cli::Terminal;
 use earmark::datasets::{PAPER_PEOPLE, Registry};
-use earmark::lab_folders;
+use earmark::features::lab_folders;
 use earmark::simulate::{SimulatedLab, rings};
 
 use super::commands::{Earmark, sofa_files};

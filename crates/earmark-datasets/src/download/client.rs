@@ -67,6 +67,8 @@ impl Client {
             .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
             .user_agent(concat!("earmark/", env!("CARGO_PKG_VERSION")))
             .proxy(network.proxy_from_env.then(Proxy::try_from_env).flatten())
+            // A dependent crate may switch ureq's gzip on, and ranges count the stored bytes.
+            .accept_encoding("identity")
             .http_status_as_error(false)
             // Followed here, so that each hop takes its own host's turn.
             .max_redirects(0)

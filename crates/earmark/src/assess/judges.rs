@@ -6,7 +6,7 @@ use earmark_report::{Judgement, Unit, View};
 use rayon::prelude::*;
 
 use super::views::Views;
-use crate::explain::score;
+use crate::inventory::score;
 use crate::{Error, samples};
 
 /// A linear and a non-linear model on each view. Trees find what is left in the tails.

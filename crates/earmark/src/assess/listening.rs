@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use earmark_equalise::Equaliser;
-use earmark_features::{Flaw, Member, Progress, Subject};
-use earmark_hearing::{Cues, Distance, Errors, Listener, Responses};
+use earmark_equalise::{Equaliser, LabEqualiser};
+use earmark_features::{Member, Progress};
+use earmark_hearing::{Cues, Distance, Errors, Listener};
 use earmark_report::{Disturbance, Equalisation, Harm, LabDisturbance, LabHearing, Localisation};
-use earmark_sofa::{Direction, even_directions};
-use ndarray::{Array2, Array3};
+use earmark_sofa::even_directions;
 use rayon::prelude::*;
 
+use super::blame;
+use super::hrirs::{Hrirs, imposed};
 use super::views::written;
-use super::{blame, corrections};
 use crate::Error;
 
 const MOST_LISTENERS_A_LAB: usize = 4;
@@ -19,51 +19,6 @@ const MOST_LISTENERS_A_LAB: usize = 4;
 const MOST_DISTURBED: usize = 4;
 /// A listener's grid is thinned to the measurements nearest to this many even directions.
 const DIRECTIONS: usize = 600;
-
-/// One person's responses.
-pub(super) struct Hrirs {
-    /// `[direction, ear, tap]`.
-    pub samples: Array3<f64>,
-    /// `[direction, ear]`.
-    pub delay_samples: Array2<f64>,
-    pub directions: Vec<Direction>,
-    pub rate_hz: f64,
-}
-
-impl Hrirs {
-    /// The measurements nearest to some directions, each once.
-    fn load(subject: &Subject, wanted: &[Direction]) -> Result<Self, Flaw> {
-        let nearest = |&direction| {
-            [15.0, 180.0]
-                .into_iter()
-                .find_map(|reach_deg| subject.grid.nearest(direction, reach_deg))
-        };
-        let mut points = Vec::from_iter(wanted.iter().filter_map(nearest));
-        points.sort_by_key(|point| point.0);
-        points.dedup_by_key(|point| point.0);
-        let (recording, rows) = (subject.load(&points)?, points.len());
-        Ok(Self {
-            samples: Array3::from_shape_fn((rows, 2, recording.taps()), |(row, ear, tap)| {
-                recording.response(row, ear)[tap]
-            }),
-            delay_samples: Array2::from_shape_fn((rows, 2), |(row, ear)| {
-                recording.delay_samples(row, ear)
-            }),
-            directions: (0..rows).map(|row| recording.direction(row)).collect(),
-            rate_hz: recording.rate_hz(),
-        })
-    }
-
-    pub fn cues(&self) -> Result<Cues, earmark_hearing::Error> {
-        let Self { samples, delay_samples, directions, rate_hz } = self;
-        Cues::of(Responses {
-            samples: samples.view(),
-            directions,
-            rate_hz: *rate_hz,
-            delay_samples: Some(delay_samples.view()),
-        })
-    }
-}
 
 /// Someone's cues before and after equalising.
 struct Heard {
@@ -91,10 +46,10 @@ pub(super) fn assess(
     progress.begin("Listening", results.setups.len() + 1);
     for members in people.chunk_by(|a, b| a.lab == b.lab) {
         let setup = results.setups[members[0].lab].clone();
+        let lab = heard_through.for_lab(&setup)?;
         let members = members.par_iter().take(MOST_LISTENERS_A_LAB);
-        let heard: Vec<_> = members
-            .map(|member| hear(member, &setup, heard_through, folder.path()))
-            .collect::<Result<_, _>>()?;
+        let heard: Vec<_> =
+            members.map(|member| hear(member, &lab, folder.path())).collect::<Result<_, _>>()?;
         let distances =
             heard.iter().map(|person| Distance::between(&person.own, &person.equalised));
         let distances: Vec<_> = distances.collect::<Result<_, _>>()?;
@@ -138,7 +93,7 @@ pub(super) fn assess(
             let lab = equaliser.for_lab(setup)?;
             let errors = disturbed.iter().filter_map(
                 |(_, ears, Localised { listener, errors: [own, _, other] })| {
-                    let cues = corrections::imposed(ears, &lab)?.cues();
+                    let cues = imposed(ears, &lab)?.cues();
                     Some(
                         cues.and_then(|cues| listener.localise(&cues, seed))
                             .map(|imposed| [*own, imposed, *other]),
@@ -163,7 +118,7 @@ pub(super) fn assess(
     Ok(())
 }
 
-fn hear(member: &Member, lab: &str, equaliser: &Equaliser, folder: &Path) -> Result<Heard, Error> {
+fn hear(member: &Member, lab: &LabEqualiser, folder: &Path) -> Result<Heard, Error> {
     // Both sides alike, as the equaliser writes each direction with its mirror image.
     let left =
         even_directions(DIRECTIONS).into_iter().filter(|direction| direction.lateral_deg() > 0.0);
@@ -171,8 +126,8 @@ fn hear(member: &Member, lab: &str, equaliser: &Equaliser, folder: &Path) -> Res
         left.take(DIRECTIONS / 2).flat_map(|direction| [direction, direction.mirrored()]),
     );
     let ears = Hrirs::load(&member.subject, &wanted).map_err(blame(member))?;
-    let equalised = Hrirs::load(&written(member, lab, equaliser, &wanted, folder)?, &wanted)
-        .map_err(blame(member))?;
+    let equalised =
+        Hrirs::load(&written(member, lab, &wanted, folder)?, &wanted).map_err(blame(member))?;
     Ok(Heard { own: ears.cues()?, equalised: equalised.cues()?, ears })
 }
 

@@ -2,6 +2,7 @@
 
 mod corrections;
 mod cues;
+mod hrirs;
 mod judges;
 mod listening;
 mod protocols;
@@ -9,7 +10,7 @@ mod views;
 
 use earmark_datasets::Registry;
 use earmark_equalise::{Corpus, Equaliser, LEAST_PEOPLE, Method};
-use earmark_features::{BadFile, Draw, Flaw, Member, Progress};
+use earmark_features::{Draw, Flaw, Member, Progress};
 use earmark_report::{EQUALISATION_FORMAT, Equalisation};
 
 use crate::{Error, folds_in_turn, inventory};
@@ -122,8 +123,7 @@ fn or_caveat(
 
 /// Names the member's file as the one that has a flaw.
 fn blame(member: &Member) -> impl Fn(Flaw) -> Error {
-    let path = member.subject.path.clone();
-    move |flaw| earmark_features::Error::BadFiles(vec![BadFile { path: path.clone(), flaw }]).into()
+    |flaw| Error::Features(member.subject.with_flaw(flaw).into())
 }
 
 fn remains(method: Method) -> Vec<String> {

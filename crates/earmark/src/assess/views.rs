@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use earmark_equalise::Equaliser;
+use earmark_equalise::{Equaliser, LabEqualiser};
 use earmark_features::{
     Band, CommonGround, Directions, Ears, Features, Intake, Keep, Lab, Member, Subject, Wishes,
 };
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::blame;
 use crate::Error;
-use crate::explain::spaced;
+use crate::draws::spaced;
 
 /// The judges see at most this many directions on the horizontal plane, and as many off it.
 const MOST_DIRECTIONS: usize = 16;
@@ -89,9 +89,10 @@ impl Viewpoint {
                 .flat_map(|ground| &ground.directions)
                 .copied(),
         );
+        let labs = self.labs.par_iter().map(|lab| equaliser.for_lab(&lab.name));
+        let labs = labs.collect::<Result<Vec<_>, _>>()?;
         let write = |member: &&Member| {
-            written(member, &self.labs[member.lab].name, equaliser, &directions, folder.path())
-                .map(Arc::new)
+            written(member, &labs[member.lab], &directions, folder.path()).map(Arc::new)
         };
         self.look(people, people.par_iter().with_max_len(1).map(write).collect::<Result<_, _>>()?)
     }
@@ -154,13 +155,11 @@ impl Views {
 /// Equalises a member at some directions into a real file in `folder`, and opens that.
 pub(super) fn written(
     member: &Member,
-    lab: &str,
-    equaliser: &Equaliser,
+    lab: &LabEqualiser,
     directions: &[Direction],
     folder: &Path,
 ) -> Result<Subject, Error> {
-    let sofa =
-        equaliser.for_lab(lab)?.equalise_at(&member.subject, directions).map_err(blame(member))?;
+    let sofa = lab.equalise_at(&member.subject, directions).map_err(blame(member))?;
     let path = folder.join(format!("{}-{}.sofa", member.lab, member.person));
     sofa.write(&path).map_err(earmark_equalise::Error::from)?;
     Subject::open(path, &Intake::default()).map_err(blame(member))

@@ -8,8 +8,10 @@ use earmark_classify::Classifier;
 use earmark_features::{Band, Keep};
 
 use super::Terminal;
-use super::inputs::{Inputs, band};
+use super::inputs::Inputs;
+use super::learning::{Boosting, Split};
 use super::outputs::check_folder;
+use super::values::band;
 use crate::{Auditing, Design};
 
 /// Find out whether classifiers can tell the labs apart
@@ -40,35 +42,6 @@ pub struct Audit {
     split: Split,
     #[command(flatten)]
     inputs: Inputs,
-}
-
-/// Who grows the boosted trees.
-#[derive(Args)]
-pub struct Boosting {
-    /// Run the boosted-tree experiments on real XGBoost; needs a build with the feature `xgboost`
-    #[arg(long)]
-    xgboost: bool,
-}
-
-impl Boosting {
-    /// Fails before any file is read if this build cannot do as asked.
-    pub fn uses_xgboost(&self) -> Result<bool, earmark_classify::Error> {
-        if self.xgboost && !Classifier::XgBoost.is_available() {
-            return Err(earmark_classify::Error::NoXgBoost);
-        }
-        Ok(self.xgboost)
-    }
-}
-
-/// How people are dealt to folds.
-#[derive(Args)]
-pub struct Split {
-    /// The number of cross-validation folds
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(2..))]
-    pub folds: u16,
-    /// The seed of every random draw
-    #[arg(long, default_value_t = 0)]
-    pub seed: u64,
 }
 
 fn classifier() -> impl TypedValueParser<Value = Classifier> {

@@ -4,14 +4,16 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use earmark_features::{Band, Draw, Export, Keep, Scaling};
+use earmark_features::{Band, Export, Keep};
 
 use super::Terminal;
-use super::audit::Split;
 use super::exit::Exit;
-use super::inputs::{Inputs, band};
+use super::inputs::Inputs;
+use super::learning::Split;
 use super::outputs::check_file;
-use crate::inventory::is_simulated;
+use super::values::band;
+use crate::draws::draw_and_scaling;
+use crate::inventory::{fitted_on, is_simulated};
 use crate::shuffled_folds;
 
 /// Export every subject's harmonised spectra for your own training
@@ -50,10 +52,7 @@ impl Features {
             )));
         }
         check_file(&self.out)?;
-        let (draw, scaling) = match self.paper {
-            true => (Draw::First, Scaling::PerLab),
-            false => (Draw::Seeded(self.split.seed), Scaling::PerSubject),
-        };
+        let (draw, scaling) = draw_and_scaling(self.paper, self.split.seed);
         let registry = self.inputs.reading.recognising.registry()?;
         let keep = Keep { responses: !ends_in("csv"), pairs: !ends_in("csv") };
         let mut features = self.inputs.harmonise(&registry, keep, terminal)?.scaled(scaling);
@@ -68,6 +67,13 @@ impl Features {
             false => export.write_npz(&self.out)?,
         }
 
+        features.mixed_targets().iter().for_each(|warning| terminal.remark(warning));
+        if let fitted @ 1.. = fitted_on(&features).iter().map(|lab| lab.files).sum::<usize>() {
+            terminal.remark(format_args!(
+                "the equaliser was fitted on the subjects of {fitted} of these files, so a score \
+                 on them is a leak; `earmark equalise fit --split` holds a fold out"
+            ));
+        }
         let simulated = features.members().iter().any(|member| is_simulated(&member.subject));
         terminal.result(format_args!(
             "{}: {} ears × {} directions × {} bins, from {} taps at {} Hz{}",

@@ -9,10 +9,12 @@ mod features;
 mod fetching;
 mod info;
 mod inputs;
+mod learning;
 mod outputs;
 mod reproduce;
 mod simulate;
 mod terminal;
+mod values;
 
 use std::process::ExitCode;
 

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 use earmark_datasets::Registry;
 use earmark_datasets::download::Outcome;
-use earmark_features::Harmonising;
+use earmark_features::{Harmonising, lab_folders};
 
 use super::Terminal;
-use super::audit::{Boosting, publish};
+use super::audit::publish;
 use super::exit::Exit;
 use super::fetching::{Fetching, fetch, papers};
+use super::learning::Boosting;
 use super::outputs::check_folder;
-use crate::{Auditing, lab_folders, reproduce, reproduce_downloaded, reproduce_simulated};
+use crate::{Auditing, reproduce, reproduce_downloaded, reproduce_simulated};
 
 /// Reproduce the study of Pauwels and Picinali (2023)
 ///
@@ -52,7 +53,7 @@ impl Reproduce {
         let auditing = Auditing { xgboost, registry: &registry, ..Auditing::default() };
         let audit = match &self.data {
             Some(data) => {
-                let mut folders = lab_folders(data).map_err(|error| Exit::Input.because(error))?;
+                let mut folders = lab_folders(data)?;
                 // An earlier report may lie among the labs.
                 folders.retain(|folder| folder.canonicalize().ok() != self.out.canonicalize().ok());
                 if folders.len() < 2 {

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use earmark_datasets::PAPER_PEOPLE;
 use earmark_features::Progress;
 use earmark_simulate::SimulatedLab;
 
 use super::Terminal;
-use crate::reproduce::PAPER_PEOPLE;
 
 /// Write SOFA files of simulated people, measured in ten simulated labs
 #[derive(Args)]

@@ -5,9 +5,9 @@ use earmark_features::{Band, Ears, Features};
 use earmark_report::{BandScore, DirectionScore, Score};
 use ndarray::Axis;
 
-use super::{drawn_evenly, score, subjects_among};
 use crate::Error;
-use crate::inventory::angles;
+use crate::draws::{drawn_evenly, subjects_among};
+use crate::inventory::{angles, score};
 
 /// The edges between the bands that are tried one by one.
 const EDGES_HZ: [f64; 6] = [500.0, 1_000.0, 2_000.0, 4_000.0, 8_000.0, 12_000.0];

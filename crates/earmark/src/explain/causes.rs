@@ -6,7 +6,6 @@ use earmark_report::{Fingerprint, MapRow, Part};
 use rayon::prelude::*;
 
 use super::fingerprint::Strongest;
-use crate::info::coverage_and_span_db;
 
 /// So many of a lab's files are enough to tell how it equalises.
 const FILES_JUDGED: usize = 3;
@@ -15,12 +14,23 @@ const ROLL_OFF_DB: f64 = 2.0;
 /// A difference is one-sided if this share of its marks lies on one side.
 const ONE_SIDED_SHARE: f64 = 0.85;
 
+const DIFFUSE_FIELD: &str = "Its files look diffuse-field equalised, and some other labs’ do not.";
+const LESS_BASS: &str = "Its bass rolls off, as with a small loudspeaker or a high-pass filter.";
+const MORE_BASS: &str = "It has more bass than the others, as after a low-frequency extension.";
+const LESS_TREBLE: &str =
+    "Its treble rolls off, as with a low-pass filter or a microphone’s limit.";
+const RESONANCE: &str =
+    "A narrow band stands out in all directions, as a resonance of loudspeaker or microphone does.";
+const FROM_LEFT: &str = "It differs for sources on the left, as when a surface there reflects.";
+const FROM_RIGHT: &str = "It differs for sources on the right, as when a surface there reflects.";
+const SCATTER: &str = "Its people scatter differently, as when noise or fit varies.";
+
 /// Whether each lab's files look diffuse-field equalised; `None` where they cannot show it.
-pub(super) fn diffuse_field_equalised(features: &Features) -> Vec<Option<bool>> {
+pub fn diffuse_field_equalised(features: &Features) -> Vec<Option<bool>> {
     let judge = |lab| {
         let files = features.people_of(lab).into_iter().take(FILES_JUDGED);
         let span_db =
-            median(files.filter_map(|member| coverage_and_span_db(&member.subject).ok()?.1));
+            median(files.filter_map(|member| member.subject.diffuse_field_span_db().ok()?));
         span_db.map(|span_db| span_db < DIFFUSE_FIELD_SPAN_DB)
     };
     (0..features.labs().len()).into_par_iter().map(judge).collect()
@@ -28,9 +38,9 @@ pub(super) fn diffuse_field_equalised(features: &Features) -> Vec<Option<bool>> 
 
 /// What all of a group's labs do, and some lab outside it does not.
 pub(super) fn of_group(labs: &[usize], is_equalised: &[Option<bool>]) -> Option<String> {
-    let kind = is_equalised[*labs.first()?]?;
+    let kind = (*is_equalised.get(*labs.first()?)?)?;
     let is_telling = labs.len() > 1
-        && labs.iter().all(|&lab| is_equalised[lab] == Some(kind))
+        && labs.iter().all(|&lab| is_equalised.get(lab) == Some(&Some(kind)))
         && is_equalised.contains(&Some(!kind));
     is_telling.then(|| match kind {
         true => "The files of all these labs look diffuse-field equalised.".to_owned(),
@@ -55,16 +65,16 @@ pub(super) fn of_lab(
         && strongest.difference_db.abs() >= 2.0
         && low_hz > 500.0
         && high_hz - low_hz < 1_500.0;
+    let is_flatter =
+        is_equalised.get(lab) == Some(&Some(true)) && is_equalised.contains(&Some(false));
     let causes = [
-        (is_equalised[lab] == Some(true) && is_equalised.contains(&Some(false)))
-            .then_some("Its files look diffuse-field equalised, and some other labs’ do not."),
-        (bass_db <= -ROLL_OFF_DB).then_some("Its bass rolls off, as with a small loudspeaker or a high-pass filter."),
-        (bass_db >= ROLL_OFF_DB).then_some("It has more bass than the others, as after a low-frequency extension."),
-        (treble_db <= -ROLL_OFF_DB).then_some("Its treble rolls off, as with a low-pass filter or a microphone's limit."),
-        is_resonance
-            .then_some("A narrow band stands out in all directions, as a resonance of loudspeaker or microphone does."),
+        is_flatter.then_some(DIFFUSE_FIELD),
+        (bass_db <= -ROLL_OFF_DB).then_some(LESS_BASS),
+        (bass_db >= ROLL_OFF_DB).then_some(MORE_BASS),
+        (treble_db <= -ROLL_OFF_DB).then_some(LESS_TREBLE),
+        is_resonance.then_some(RESONANCE),
         one_side(&fingerprint.map).filter(|_| !fingerprint.directional.significant.is_empty()),
-        (strongest.part == Part::Spread).then_some("Its people scatter differently, as when noise or fit varies."),
+        (strongest.part == Part::Spread).then_some(SCATTER),
     ];
     causes.into_iter().flatten().map(String::from).collect()
 }
@@ -75,9 +85,7 @@ fn one_side(map: &[MapRow]) -> Option<&'static str> {
         rows.map(|row| row.mean.significant.len()).sum::<usize>() as f64
     };
     let least = ONE_SIDED_SHARE * marks(&|_| true).max(10.0);
-    let left = "It differs for sources on the left, as when a surface there reflects.";
-    let right = "It differs for sources on the right, as when a surface there reflects.";
     (marks(&|leftness| leftness > 0.01) >= least)
-        .then_some(left)
-        .or((marks(&|leftness| leftness < -0.01) >= least).then_some(right))
+        .then_some(FROM_LEFT)
+        .or((marks(&|leftness| leftness < -0.01) >= least).then_some(FROM_RIGHT))
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::differences::{Differences, Marked};
 use super::{against_rest, causes};
 use crate::Error;
-use crate::inventory::angles;
+use crate::inventory::{angles, rounded};
 
 /// A map has at most this many rows for each ear.
 const MAP_DIRECTIONS: usize = 32;
@@ -36,13 +36,14 @@ pub(super) struct Strongest {
 
 impl Differences {
     /// Each lab's fingerprint. Its classifiers learn from `learners`, which holds the same labs,
-    /// perhaps with fewer people and directions.
+    /// perhaps with fewer people and directions. The likely causes draw on which labs are
+    /// [`diffuse_field_equalised`](super::diffuse_field_equalised).
     pub fn fingerprints(
         &self,
         learners: &Features,
         folds: &Folds,
+        is_equalised: &[Option<bool>],
     ) -> Result<Vec<Fingerprint>, Error> {
-        let is_equalised = causes::diffuse_field_equalised(learners);
         let fingerprint = |lab: usize| {
             let (strongest, frequency_hz) =
                 (self.strongest(lab), self.features.frequencies_hz(self.band));
@@ -63,7 +64,7 @@ impl Differences {
             };
             if let Some(strongest) = strongest {
                 fingerprint.likely_causes =
-                    causes::of_lab(&fingerprint, &strongest, lab, &is_equalised);
+                    causes::of_lab(&fingerprint, &strongest, lab, is_equalised);
             }
             Ok(fingerprint)
         };
@@ -223,8 +224,4 @@ impl Differences {
 pub(super) fn largest(values: ArrayView1<f32>) -> (usize, f32) {
     let sizes = values.iter().map(|value| value.abs()).enumerate();
     sizes.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
-}
-
-fn rounded(db: f32) -> f64 {
-    (f64::from(db) * 100.0).round() / 100.0 + 0.0
 }

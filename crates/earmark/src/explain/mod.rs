@@ -8,16 +8,18 @@ mod similarity;
 mod timing;
 mod transfer;
 
-use earmark_classify::{Estimate, Folds};
-use earmark_features::{Band, Draw, Ears, Features, Progress};
-use earmark_report::{Audit, Score};
+use earmark_classify::Folds;
+use earmark_features::{Band, Draw, Features, Progress};
+use earmark_report::Audit;
 
+pub use causes::diffuse_field_equalised;
 pub use differences::Differences;
 pub use similarity::similarity;
 pub use timing::timing_audits;
 pub use transfer::transfer;
 
 use crate::Error;
+use crate::draws::spaced;
 
 /// The risk of a false alarm, once on the magnitudes and once on the timing: 5 % in all.
 pub const LEVEL: f64 = 0.025;
@@ -84,11 +86,12 @@ pub(crate) fn explain(
             audit.setups.len()
         ),
     );
-    audit.fingerprints = differences.fingerprints(&few, folds)?;
+    let is_equalised = diffuse_field_equalised(&few);
+    audit.fingerprints = differences.fingerprints(&few, folds, &is_equalised)?;
     progress.step();
     audit.timing = timing_audits(&timing, &audit.setups, folds, seed)?;
     progress.step();
-    audit.similarity = Some(similarity(&few, band, folds)?);
+    audit.similarity = Some(similarity(&few, band, folds, &is_equalised)?);
     progress.step();
     audit.transfer = transfer(&few.magnitude_db(band), &audit.setups, folds)?;
     caveat(
@@ -96,48 +99,4 @@ pub(crate) fn explain(
         "The direction task needs two directions, and people who are not in every lab.".into(),
     );
     Ok(())
-}
-
-/// Up to `most` of some items, evenly spaced.
-pub(crate) fn spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
-    let count = items.len().min(most);
-    (0..count).map(|index| items[index * items.len() / count]).collect()
-}
-
-pub(crate) fn score(Estimate { accuracy, interval }: Estimate) -> Score {
-    Score { accuracy, interval }
-}
-
-/// Up to `people` of those whose ears are `allowed`, taken from the labs in turn; as their ears.
-fn drawn_evenly(ears: &Ears, people: usize, allowed: impl Fn(usize) -> bool) -> Vec<usize> {
-    let candidates = Vec::from_iter((0..ears.labs.len()).filter(|&ear| allowed(ear)));
-    let by_lab = candidates.chunk_by(|&a, &b| ears.labs[a] == ears.labs[b]);
-    let mut ranked: Vec<_> = by_lab
-        .flat_map(|lab| lab.chunk_by(|&a, &b| ears.people[a] == ears.people[b]).enumerate())
-        .collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().take(people).flat_map(|(_, own)| own).copied().collect()
-}
-
-/// How many subjects some ears belong to, given that a subject's ears follow each other.
-fn subjects_among(ears: &Ears, chosen: &[usize]) -> usize {
-    chosen
-        .chunk_by(|&a, &b| (ears.labs[a], ears.people[a]) == (ears.labs[b], ears.people[b]))
-        .count()
-}
-
-#[cfg(test)]
-mod tests {
-    use ndarray::Array3;
-
-    use super::*;
-
-    #[test]
-    fn a_draw_takes_whole_people_from_the_labs_in_turn() {
-        let labs = Vec::from_iter((0..12).map(|ear| ear / 6));
-        let people = Vec::from_iter((0..12).map(|ear| ear / 2));
-        let ears = Ears { values: Array3::zeros((12, 1, 1)), labs, people };
-        let drawn = drawn_evenly(&ears, 3, |ear| ear >= 2);
-        assert_eq!((subjects_among(&ears, &drawn), drawn), (3, vec![2, 3, 6, 7, 4, 5]));
-    }
 }

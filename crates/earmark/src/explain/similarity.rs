@@ -6,7 +6,8 @@ use earmark_report::{Group, Pair, Score, Similarity, Unit};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{causes, score};
+use super::causes;
+use crate::inventory::score;
 use crate::{Error, samples};
 
 /// As in the paper's Figure 2. With the bass in, nearly every pair is told apart without fail.
@@ -14,8 +15,15 @@ const LOWEST_HZ: f64 = 1_000.0;
 /// Groups with a lower mean silhouette than this are no groups.
 const LEAST_SILHOUETTE: f64 = 0.1;
 
-/// Tells each pair of labs apart from single directions, within `band` and from 1 kHz up.
-pub fn similarity(features: &Features, band: Band, folds: &Folds) -> Result<Similarity, Error> {
+/// Tells each pair of labs apart from single directions, within `band` and from 1 kHz up. A
+/// group's likely cause draws on which labs are
+/// [`diffuse_field_equalised`](super::diffuse_field_equalised).
+pub fn similarity(
+    features: &Features,
+    band: Band,
+    folds: &Folds,
+    is_equalised: &[Option<bool>],
+) -> Result<Similarity, Error> {
     let upper = Band::new(band.low_hz.max(LOWEST_HZ), band.high_hz);
     let band = if features.require_bins(upper).is_ok() { upper } else { band };
     let (ears, labs) = (features.magnitude_db(band), features.labs());
@@ -40,10 +48,9 @@ pub fn similarity(features: &Features, band: Band, folds: &Folds) -> Result<Simi
         let distance = if score.interval[0] > 0.5 { score.accuracy - 0.5 } else { 0.0 };
         (distances[[a, b]], distances[[b, a]]) = (distance, distance);
     }
-    let is_equalised = causes::diffuse_field_equalised(features);
     let name = |lab: usize| labs[lab].name.clone();
     let group = |members: Vec<usize>| Group {
-        likely_cause: causes::of_group(&members, &is_equalised),
+        likely_cause: causes::of_group(&members, is_equalised),
         setups: members.into_iter().map(name).collect(),
     };
     Ok(Similarity {

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::differences::{by_subject, can_test, flat};
 use super::fingerprint::largest;
-use super::{LEVEL, SHUFFLES, score};
+use super::{LEVEL, SHUFFLES};
+use crate::inventory::score;
 use crate::{Error, samples};
 
 /// A fifth of a sample, and about the least time difference that anyone hears.

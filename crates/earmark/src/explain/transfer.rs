@@ -7,8 +7,9 @@ use earmark_features::Ears;
 use earmark_report::{LabTransfer, Transfer};
 use rayon::prelude::*;
 
-use super::{drawn_evenly, score, subjects_among};
 use crate::Error;
+use crate::draws::{drawn_evenly, subjects_among};
+use crate::inventory::score;
 
 /// The models that are compared learn from at most this many people, as there is one for each lab.
 const MOST_TRAINING_PEOPLE: usize = 120;

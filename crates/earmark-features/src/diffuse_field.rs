@@ -1,41 +1,47 @@
-//! What a recording shows of how it was made: its coverage, time differences and equalisation.
+//! The mean over the sphere: how much of it a file covers, and whether its power is flat.
 
-use earmark_dsp::{Fft, Itd, bin_frequencies_hz, power_to_db};
+use earmark_dsp::{Fft, bin_frequencies_hz, power_to_db};
 use earmark_sofa::{Direction, Grid, even_directions};
 
-use crate::{Band, Flaw, Recording};
+use crate::{Band, Flaw, Recording, Subject};
 
 /// Diffuse-field equalised files span less than this, and free-field ones about 10 dB.
 pub const DIFFUSE_FIELD_SPAN_DB: f64 = 3.0;
 /// A measurement covers the sphere this far around it.
 const COVERAGE_REACH_DEG: f64 = 20.0;
+/// Below this coverage, the mean over the directions is no diffuse field.
+const LEAST_COVERAGE: f64 = 0.5;
+const EVEN_DIRECTIONS: usize = 1_000;
 
 /// The grid's points that are nearest to 1,000 even directions, where one is within
 /// 20°. A point comes as often as its area asks, so a plain mean over them is a
 /// mean over the part of the sphere that is covered.
 pub fn by_area(grid: &Grid) -> Vec<(usize, Direction)> {
-    even_directions(1_000)
+    even_directions(EVEN_DIRECTIONS)
         .into_iter()
         .filter_map(|even| grid.nearest(even, COVERAGE_REACH_DEG))
         .collect()
 }
 
-impl Recording {
-    /// For each of `rows`, how much later the sound reaches the right ear, `Data.Delay` included.
-    pub fn itd_s(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<f64>, Flaw> {
-        let mut itd = Itd::new(self.taps(), self.rate_hz())?;
-        let of_row = |row| {
-            let stated_s =
-                (self.delay_samples(row, 1) - self.delay_samples(row, 0)) / self.rate_hz();
-            itd.seconds(self.response(row, 0), self.response(row, 1)) + stated_s
-        };
-        Ok(rows.into_iter().map(of_row).collect())
+impl Subject {
+    /// The share of the sphere that lies within 20° of one of its directions.
+    pub fn coverage(&self) -> f64 {
+        by_area(&self.grid).len() as f64 / EVEN_DIRECTIONS as f64
     }
 
-    /// How far the mean power over all rows and both ears spans between 0.5 and 14 kHz, in third
-    /// octaves. For rows [by area](by_area) it is near zero if the file is diffuse-field equalised.
-    /// `None` if the rate is too low or no row is sound.
-    pub fn diffuse_field_span_db(&self) -> Option<f64> {
+    /// Reads how far the mean power over the sphere and both ears spans between 0.5 and 14 kHz, in
+    /// third octaves. It is near zero if the file is diffuse-field equalised. `None` if the file
+    /// covers under half the sphere, its rate is too low, or no response is sound.
+    pub fn diffuse_field_span_db(&self) -> Result<Option<f64>, Flaw> {
+        if self.coverage() < LEAST_COVERAGE {
+            return Ok(None);
+        }
+        Ok(self.load_unchecked(&by_area(&self.grid))?.mean_power_span_db())
+    }
+}
+
+impl Recording {
+    fn mean_power_span_db(&self) -> Option<f64> {
         const SIZE: usize = 1_024;
         let frequencies_hz = bin_frequencies_hz(SIZE, self.rate_hz());
         let (mut fft, mut power) = (Fft::new(SIZE), vec![0.0; frequencies_hz.len()]);

@@ -1,0 +1,84 @@
+//! What carries one lab's people to the target, and whom it was learnt from.
+
+use earmark_features::Subject;
+use earmark_sofa::Direction;
+use ndarray::{Array1, Array2, Array3, Axis, s};
+use serde::{Deserialize, Serialize};
+
+use crate::anchors::{as_left_ear, grid_of, nearest};
+use crate::frame::{Frame, from_angles};
+
+/// Towards 0 Hz a person's deviation fades to this share. At none, the bass would be exactly the
+/// target's, whose value gives away by how much a lab's grid is off its nominal angles.
+const LEAST_FADE: f64 = 0.3;
+
+/// What carries one lab to the target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Correction {
+    pub name: String,
+    pub fitted: Vec<Fitted>,
+    /// Azimuths and elevations as the left ear has them. Any other direction takes its nearest's.
+    pub directions: Vec<[f64; 2]>,
+    /// The lab less the target, `[ear, direction, channel]`.
+    pub offset: Array3<f32>,
+    pub reshaping: Option<Reshaping>,
+    /// The mean of the common parts that the method divides out, at the knots.
+    pub common_db: Array1<f64>,
+}
+
+/// What gives a lab's people the target's variation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reshaping {
+    /// Across the personal knots.
+    pub map: Array2<f32>,
+    /// After that, `[direction, channel]`.
+    pub gain: Array2<f32>,
+}
+
+impl Correction {
+    /// From a subject's deviations from the target, `[ear, direction, channel]` at true
+    /// directions, to those that the subject would have in the target's population.
+    pub fn carry(
+        &self,
+        frame: &Frame,
+        mut deviations: Array3<f32>,
+        directions: &[Direction],
+    ) -> Array3<f32> {
+        let (grid, personal) = (grid_of(&from_angles(&self.directions)), frame.personal());
+        for (ear, mut own) in deviations.outer_iter_mut().enumerate() {
+            let rows = Vec::from_iter(
+                directions.iter().map(|&at| nearest(&grid, as_left_ear(at, ear == 1))),
+            );
+            own -= &self.offset.index_axis(Axis(0), ear).select(Axis(0), &rows);
+            if let Some(Reshaping { map, gain }) = &self.reshaping {
+                let carried = own.slice(s![.., personal.clone()]).dot(map);
+                own.slice_mut(s![.., personal.clone()]).assign(&carried);
+                own *= &gain.select(Axis(0), &rows);
+            }
+            let lowest = own.column(personal.start).to_owned();
+            for knot in 0..personal.start {
+                let fade = (frame.knots_hz[knot] / frame.knots_hz[personal.start]).max(LEAST_FADE);
+                own.column_mut(knot).assign(&(&lowest * fade as f32));
+            }
+        }
+        deviations
+    }
+}
+
+/// A file of someone whom a correction was fitted on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Fitted {
+    digest: [u8; 32],
+    /// The dataset and person, if the registry knows them.
+    origin: Option<(String, String)>,
+}
+
+impl Fitted {
+    pub fn new(subject: &Subject, digest: [u8; 32]) -> Self {
+        Self { digest, origin: subject.origin.clone().map(|from| (from.dataset, from.person)) }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.digest == other.digest || (self.origin.is_some() && self.origin == other.origin)
+    }
+}

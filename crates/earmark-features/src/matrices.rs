@@ -1,0 +1,95 @@
+//! The harmonised subjects' values as arrays, at the level of their scaling.
+
+use earmark_dsp::{amplitude_to_db, db_to_amplitude, median};
+use ndarray::{Array2, Array3, Array4, ArrayView3, Axis, s};
+
+use crate::{Band, Ears, Features};
+
+/// How levels are aligned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scaling {
+    /// Each subject alone, so that the loudest direction of either ear has an RMS of 1.
+    #[default]
+    PerSubject,
+    /// The paper's: one gain for each lab, so that the median over its ears of that RMS is 1.
+    /// This uses the label, and so can itself plant a fingerprint.
+    PerLab,
+}
+
+/// Both ears of every subject, with neither mirrored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pairs {
+    /// Scaled minimum-phase responses, `[subject, direction, ear, tap]`, the left ear first.
+    pub responses: Array4<f32>,
+    /// How much later the measured sound reaches the right ear, `[subject, direction]`.
+    pub itd_s: Array2<f64>,
+}
+
+impl Features {
+    /// Every ear's scaled magnitudes in a band, in dB.
+    pub fn magnitude_db(&self, band: Band) -> Ears {
+        let bins = band.bins(&self.ground.frequencies_hz());
+        let spectra = self.members.iter().map(|member| &member.harmonised.magnitude_db);
+        let mut ears =
+            self.ears(spectra.map(|both| both.slice(s![.., .., bins.clone()])).collect());
+        for (mut ear, gain_db) in ears.values.outer_iter_mut().zip(self.ear_gains_db()) {
+            ear += gain_db as f32;
+        }
+        ears
+    }
+
+    /// Every ear's scaled minimum-phase responses, if they were [kept](crate::Keep).
+    pub fn responses(&self) -> Option<Ears> {
+        let kept =
+            self.members.iter().map(|member| Some(member.harmonised.responses.as_ref()?.view()));
+        let mut ears = self.ears(kept.collect::<Option<_>>()?);
+        for (mut ear, gain_db) in ears.values.outer_iter_mut().zip(self.ear_gains_db()) {
+            ear *= db_to_amplitude(gain_db) as f32;
+        }
+        Some(ears)
+    }
+
+    /// Every subject's ear pairs, if they were [kept](crate::Keep).
+    pub fn pairs(&self) -> Option<Pairs> {
+        let (subjects, directions) = (self.members.len(), self.ground.directions.len());
+        let mut pairs = Pairs {
+            responses: Array4::zeros((subjects, directions, 2, self.ground.taps)),
+            itd_s: Array2::zeros((subjects, directions)),
+        };
+        let gains_db = self.ear_gains_db().step_by(self.sides.len());
+        for (index, (member, gain_db)) in self.members.iter().zip(gains_db).enumerate() {
+            let (responses, itd_s) = member.harmonised.pairs.as_ref()?;
+            let scaled = responses * db_to_amplitude(gain_db) as f32;
+            pairs.responses.index_axis_mut(Axis(0), index).assign(&scaled.permuted_axes([1, 0, 2]));
+            pairs.itd_s.row_mut(index).assign(&ndarray::aview1(itd_s));
+        }
+        Some(pairs)
+    }
+
+    /// Stacks the ears in use, from one `[side, direction, value]` array for each member.
+    pub(crate) fn ears(&self, by_member: Vec<ArrayView3<f32>>) -> Ears {
+        let (_, directions, width) = by_member.first().map(ArrayView3::dim).unwrap_or_default();
+        let mut values = Array3::zeros((by_member.len() * self.sides.len(), directions, width));
+        let sides =
+            by_member.iter().flat_map(|both| self.sides.iter().map(move |&side| (both, side)));
+        for (mut ear, (both, side)) in values.outer_iter_mut().zip(sides) {
+            ear.assign(&both.index_axis(Axis(0), side as usize));
+        }
+        let (labs, people) = self.each_ear().map(|(member, _)| (member.lab, member.person)).unzip();
+        Ears { values, labs, people }
+    }
+
+    /// What takes each ear from the level that it is kept at to that of the scaling.
+    fn ear_gains_db(&self) -> impl Iterator<Item = f64> {
+        let lab_level =
+            |lab| median(self.members_of(lab).flat_map(|member| member.harmonised.loudest_rms));
+        let lab_levels: Vec<_> = (0..self.labs.len()).map(lab_level).collect();
+        self.each_ear().map(move |(member, _)| match (self.scaling, lab_levels[member.lab]) {
+            (Scaling::PerLab, Some(lab_rms)) => {
+                let [left, right] = member.harmonised.loudest_rms;
+                amplitude_to_db(left.max(right) / lab_rms)
+            }
+            _ => 0.0,
+        })
+    }
+}
