@@ -3,12 +3,12 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use crate::timing::peak_position;
+use crate::itd::peak_position;
 use crate::{Complex64, Fft, MinimumPhase};
 
 /// Compares responses with their own minimum-phase versions. No minimum-phase colouring, such as a
 /// loudspeaker's, changes the outcome.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct ExcessPhase {
     minimum_phase: MinimumPhase,
     fft: Fft,

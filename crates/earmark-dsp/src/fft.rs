@@ -1,6 +1,7 @@
 //! The real FFT, with its plans and buffers kept between calls.
 
 use std::cell::RefCell;
+use std::fmt;
 use std::sync::Arc;
 
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
@@ -99,6 +100,12 @@ impl Fft {
     }
 }
 
+impl fmt::Debug for Fft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Fft({})", self.size())
+    }
+}
+
 /// A complex FFT in place, not normalised.
 #[derive(Clone)]
 pub(crate) struct ComplexFft {
@@ -114,6 +121,12 @@ impl ComplexFft {
 
     pub fn process(&mut self, buffer: &mut [Complex64]) {
         self.plan.process_with_scratch(buffer, &mut self.scratch);
+    }
+}
+
+impl fmt::Debug for ComplexFft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ComplexFft({})", self.plan.len())
     }
 }
 

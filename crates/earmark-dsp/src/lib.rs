@@ -2,22 +2,22 @@
 
 mod excess_phase;
 mod fft;
+mod itd;
 mod level;
 mod minimum_phase;
 mod resample;
 mod sphere;
 mod synthesis;
-mod timing;
 
 pub use excess_phase::ExcessPhase;
 pub use fft::{Fft, bin_frequencies_hz};
+pub use itd::{EnvelopeItd, Itd};
 pub use level::{amplitude_to_db, db_to_amplitude, energy, median, power_to_db, rms};
 pub use minimum_phase::MinimumPhase;
 pub use resample::Resampler;
 pub use rustfft::num_complex::Complex64;
 pub use sphere::SphereFit;
 pub use synthesis::{EvenSpectrum, sections_response};
-pub use timing::Itd;
 
 /// Why some parameters cannot be worked with.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

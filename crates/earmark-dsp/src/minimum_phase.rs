@@ -8,7 +8,7 @@ const LEAST_SIZE: usize = 4_096;
 const RELATIVE_POWER_FLOOR: f64 = 1e-20;
 
 /// Builds minimum-phase responses of one length.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct MinimumPhase {
     fft: Fft,
     /// `n c[n]` of the causal cepstrum `c`.

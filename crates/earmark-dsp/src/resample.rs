@@ -11,7 +11,7 @@ use crate::fft::ComplexFft;
 use crate::{Complex64, Error, Fft, checked_rate};
 
 /// Takes responses of one length and rate to the bins of a `size`-point FFT at another rate.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Resampler {
     fft: Fft,
     /// `None` where the rates are equal and the FFT serves.
@@ -46,7 +46,7 @@ impl Resampler {
 
 /// Bluestein's form of the chirp z-transform: `nk = (n² + k² - (k - n)²) / 2` turns the sum into
 /// a convolution.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Chirp {
     taps: usize,
     bins: usize,

@@ -3,7 +3,7 @@
 use crate::{Complex64, Error, Fft};
 
 /// Turns evenly spaced spectra, with or without 0 Hz, into responses.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct EvenSpectrum {
     fft: Fft,
     rate_hz: f64,

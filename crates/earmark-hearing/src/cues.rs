@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use earmark_dsp::{Complex64, Fft, Itd, power_to_db};
+use earmark_dsp::{Complex64, EnvelopeItd, Fft, Itd, power_to_db};
 use earmark_sofa::{Direction, Grid};
 use ndarray::{ArrayView2, ArrayView3, s};
 
@@ -43,6 +43,8 @@ pub struct Cues(pub(crate) Vec<Cue>);
 pub(crate) struct Cue {
     pub direction: Direction,
     pub itd_s: f64,
+    /// The ITD that the model listens to.
+    pub envelope_itd_s: f64,
     pub ild_db: f64,
     /// Each ear's rectified output, which the model listens to.
     pub excitations_db: [[f64; BANDS]; 2],
@@ -88,7 +90,9 @@ impl Cues {
         let mut slow = Fft::new(size / decimation);
         // The last quarter holds no response, and without it the estimator's FFT is half as long.
         let slow_taps = 3 * slow.size() / 4;
-        let mut itd = Itd::new(slow_taps, rate_hz / decimation as f64)?;
+        let slow_hz = rate_hz / decimation as f64;
+        let mut itd = Itd::new(slow_taps, slow_hz)?;
+        let mut envelope_itd = EnvelopeItd::new(slow_taps, slow_hz)?;
 
         let cue = |(row, &direction)| {
             let [left, right] = [0, 1].map(|ear| {
@@ -103,11 +107,12 @@ impl Cues {
                     slow_response: slow.signal(heard)[..slow_taps].to_vec(),
                 }
             });
-            let stated_samples = delay_samples.map_or(0.0, |d| d[[row, 1]] - d[[row, 0]]);
+            let stated_s = delay_samples.map_or(0.0, |d| d[[row, 1]] - d[[row, 0]]) / rate_hz;
+            let (slow_left, slow_right) = (&left.slow_response, &right.slow_response);
             Cue {
                 direction,
-                itd_s: itd.seconds(&left.slow_response, &right.slow_response)
-                    + stated_samples / rate_hz,
+                itd_s: itd.seconds(slow_left, slow_right) + stated_s,
+                envelope_itd_s: envelope_itd.seconds(slow_left, slow_right) + stated_s,
                 ild_db: power_to_db(left.energy) - power_to_db(right.energy),
                 excitations_db: [left.excitations_db, right.excitations_db],
                 levels_db: [left.levels_db, right.levels_db],

@@ -96,8 +96,9 @@ impl Listener {
 
 /// The model's features, each over the standard deviation of its noise.
 fn features(cue: &Cue) -> impl Iterator<Item = f64> {
-    let itd_steps = (ITD_STEP_GROWTH * cue.itd_s.abs() / ITD_STEP_S).ln_1p() / ITD_STEP_GROWTH;
-    let binaural = [itd_steps.copysign(cue.itd_s) / ITD_NOISE_STEPS, cue.ild_db / ILD_NOISE_DB];
+    let itd_s = cue.envelope_itd_s;
+    let itd_steps = (ITD_STEP_GROWTH * itd_s.abs() / ITD_STEP_S).ln_1p() / ITD_STEP_GROWTH;
+    let binaural = [itd_steps.copysign(itd_s) / ITD_NOISE_STEPS, cue.ild_db / ILD_NOISE_DB];
     binaural.into_iter().chain(cue.excitations_db.iter().flatten().map(|db| db / SPECTRAL_NOISE_DB))
 }
 
