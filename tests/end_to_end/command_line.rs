@@ -74,7 +74,7 @@ fn quiet_and_verbose_change_standard_error_alone() {
     assert_eq!([&quiet.stdout, &verbose.stdout], [&usual.stdout; 2]);
     assert_mentions(&usual.stderr, &["note: wrote"]);
     assert_eq!(quiet.stderr, "");
-    assert_mentions(&verbose.stderr, &["DEBUG"]);
+    assert_mentions(&verbose.stderr, &["debug: "]);
 }
 
 #[test]
@@ -104,4 +104,34 @@ fn completions_know_the_options_of_subcommands() {
         assert_mentions(&script, &["equalise", "add-to"]);
         assert!(!script.contains('\u{fffd}'), "{shell}");
     }
+}
+
+#[test]
+fn likely_slips_in_the_arguments_get_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.run("simulate --labs 2 --subjects 3 --out labs");
+    let notes = |arguments: &str| sandbox.run(&format!("features {arguments} --out f.npz")).stderr;
+    assert_mentions(&notes("labs/"), &["labs is taken as one lab", "labs/*"]);
+
+    let registry =
+        "[[dataset]]\nid = 'x'\nname = 'X'\nvariants = [{ files = 'sim-alder_{id}.sofa' }]";
+    fs::write(sandbox.path("own.toml"), registry).unwrap();
+    assert_eq!(notes("labs/sim-alder --registry own.toml"), "");
+    assert_mentions(&notes("labs/sim-birch --registry own.toml"), &["no file fits"]);
+
+    fs::rename(sandbox.path("labs/sim-birch/sim-birch_0001.sofa"), sandbox.path("labs/x.sofa"))
+        .unwrap();
+    assert_mentions(&notes("labs/sim-alder labs/x.sofa"), &["note: labs/x.sofa lies beside"]);
+}
+
+#[test]
+fn results_of_another_kind_are_not_replaced() {
+    let sandbox = Sandbox::new();
+    let own = r#"{"loss": 0.25}"#;
+    fs::write(sandbox.path("results.json"), own).unwrap();
+    for command in ["audit", "equalise", "reproduce --data"] {
+        let printed = assert_exits(&sandbox, 4, &format!("{command} missing --out ."));
+        assert_mentions(&printed.stderr, &["results.json holds other results"]);
+    }
+    assert_eq!(fs::read_to_string(sandbox.path("results.json")).unwrap(), own);
 }

@@ -1,7 +1,7 @@
 //! `earmark datasets` and `reproduce` against a loopback mirror. No test asks a real host.
 
 #[path = "../../crates/earmark-datasets/tests/download/server.rs"]
-mod server;
+pub mod server;
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -73,7 +73,7 @@ fn host_path(id: &str, file: &str) -> String {
 }
 
 /// The command with a cache of its own, and none of this machine's proxies.
-fn isolated(sandbox: &Sandbox, arguments: &str) -> Command {
+pub fn isolated(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.command(arguments);
     for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] {
         command.env_remove(name).env_remove(name.to_lowercase());
@@ -83,7 +83,7 @@ fn isolated(sandbox: &Sandbox, arguments: &str) -> Command {
 }
 
 #[track_caller]
-fn exits(code: i32, command: &mut Command) -> Printed {
+pub fn exits(code: i32, command: &mut Command) -> Printed {
     let printed = Printed::from(command.output().unwrap());
     assert_eq!(printed.code, Some(code), "{}{}", printed.stdout, printed.stderr);
     printed

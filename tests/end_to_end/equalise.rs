@@ -5,6 +5,7 @@ use std::fs;
 use earmark::features::{Equalised, Intake, Subject};
 use earmark::report::{Equalisation, View};
 use earmark::simulate::{Person, SimulatedLab, rings};
+use earmark::sofa::SofaFile;
 
 use crate::support::{Sandbox, assert_mentions, list};
 
@@ -215,4 +216,51 @@ fn what_cannot_be_equalised_is_refused_with_the_way_out() {
     {
         assert_mentions(&sandbox.fail(command), &["a_0001.sofa", "equalised it already"]);
     }
+}
+
+#[test]
+fn files_of_two_equalisers_are_never_mixed_in_silence() {
+    let sandbox = flawed_labs(&["a", "b", "c"], 10);
+    sandbox.run("equalise fit a b c --out model");
+    sandbox.run("equalise apply model a b --out out");
+    sandbox.run("equalise apply model c --out out");
+    let before = bytes(&sandbox, "out/a/a_0001.sofa");
+    assert_mentions(
+        &sandbox.fail("equalise a b --method format --out out"),
+        &["out/c/", "left from another equaliser"],
+    );
+    assert!(bytes(&sandbox, "out/a/a_0001.sofa") == before);
+
+    sandbox.run("equalise fit a b --out pair");
+    sandbox.run("equalise apply pair b --out other");
+    let warning = "2 different equalisers";
+    assert_mentions(&sandbox.run("features out/a other/b --out f.npz").stderr, &[warning]);
+    assert!(!sandbox.run("features out/a out/c --out f.npz").stderr.contains(warning));
+}
+
+#[test]
+fn every_file_of_a_fitted_person_is_marked_so_in_the_export() {
+    let sandbox = flawed_labs(&["a", "b"], 10);
+    let mut rounded = SofaFile::open(sandbox.path("a/a_0001.sofa")).unwrap().to_sofa().unwrap();
+    rounded.variables.get_mut("Data.IR").unwrap().values.mapv_inplace(|tap| (tap * 1e3).round());
+    rounded.write(sandbox.path("a/rounded.sofa")).unwrap();
+    sandbox.run("equalise fit a b --out model");
+    let newcomer = SimulatedLab::ideal("a").measure(&Person::draw(999), 0).unwrap();
+    newcomer.write(sandbox.path("a/unseen.sofa")).unwrap();
+    sandbox.run("equalise apply model a --out out");
+
+    let printed = sandbox.run("features out/a --side left --out f.npz");
+    assert_mentions(&printed.stderr, &["11 of these files", "`fitted_on`"]);
+    assert_eq!(list::<bool>(&sandbox.path("f.npz"), "fitted_on")[9..], [true, true, false]);
+}
+
+#[test]
+fn a_fitted_file_is_refused_under_another_labs_name() {
+    let sandbox = flawed_labs(&["a", "b"], 10);
+    sandbox.run("equalise fit a b --out model");
+    fs::copy(sandbox.path("b/b_0001.sofa"), sandbox.path("a/stray.sofa")).unwrap();
+    assert_mentions(
+        &sandbox.fail("equalise apply model a --out out"),
+        &["stray.sofa", "a file of b"],
+    );
 }

@@ -102,7 +102,7 @@ fn the_table_holds_the_archives_values_and_names_stay_text() {
     }
     let table = std::fs::read_to_string(sandbox.path("f.csv")).unwrap();
     let first_db = array::<f32>(&sandbox.path("f.npz"), "magnitude_db")[[0, 1, 0]];
-    let expected = format!("\"'=a,b\",lab_0001.sofa,right,0,0,90,30,{first_db},");
+    let expected = format!("\"'=a,b\",lab_0001.sofa,right,0,0,false,90,30,{first_db},");
     assert!(
         table.lines().count() == 3 && table.lines().last().unwrap().starts_with(&expected),
         "{table}"

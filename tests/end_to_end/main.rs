@@ -20,5 +20,6 @@ mod names;
 mod real_files;
 mod real_labs;
 mod stored;
+mod stored_cache;
 mod support;
 mod xgboost;

@@ -1,6 +1,7 @@
 //! The eight real labs, against the reference values.
 
 use earmark::Auditing;
+use earmark::report::{Equalisation, View};
 use ndarray::{Axis, Slice};
 
 use crate::support::{Sandbox, array, assert_mentions, harmonised, real_labs, shared};
@@ -50,4 +51,27 @@ fn hutubs_dealt_into_two_labs_is_not_told_apart() {
         let mean = audit.experiments.iter().map(|found| found.test_accuracy).sum::<f64>() / 17.0;
         assert!(!audit.tells_labs_apart() && (mean - 0.5).abs() < 0.15, "seed {seed} gives {mean}");
     }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn two_labs_alone_lose_most_of_their_spectral_fingerprint_and_keep_their_itd() {
+    for pair in [["ita", "sadie2"], ["hutubs", "sonicom"]] {
+        let sandbox = Sandbox::new();
+        sandbox.run_on("equalise --out out", pair.map(|lab| shared("data/labs").join(lab)));
+        let results = Equalisation::read(sandbox.path("out/results.json")).unwrap();
+        let judges = results.held_out.unwrap().judges;
+        for judge in judges.iter().filter(|judge| judge.view == View::Spectrum) {
+            assert!((0.3..0.7).contains(&judge.after.accuracy), "{pair:?}: {judge:?}");
+        }
+        assert!(results.hearing.iter().all(|lab| lab.itd_us < 30.0), "{:?}", results.hearing);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn a_renamed_file_of_listen_has_its_rate_doubted() {
+    let sandbox = Sandbox::new();
+    std::fs::copy(shared("data/labs/listen/irc_1002.sofa"), sandbox.path("s1.sofa")).unwrap();
+    assert_mentions(&sandbox.run("info s1.sofa").stdout, &["files of Listen", "hold 44100 Hz"]);
 }

@@ -1,7 +1,9 @@
 //! What can go wrong in fitting and validating.
 
+use crate::Classifier;
+
 /// The result of anything in this crate that can fail.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why samples, folds or parameters were refused, or a model could not be fitted.
 #[derive(Debug, thiserror::Error)]
@@ -62,7 +64,10 @@ pub enum Error {
         found: f64,
     },
     /// No classifier has this name.
-    #[error("expected one of {names}, found `{0}`", names = crate::Classifier::ALL.map(crate::Classifier::name).join(", "))]
+    #[error(
+        "expected one of {names}, found `{0}`",
+        names = Classifier::ALL.map(Classifier::name).join(", ")
+    )]
     UnknownClassifier(String),
     /// XGBoost was asked of a build that lacks it.
     #[error(

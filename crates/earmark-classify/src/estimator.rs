@@ -60,7 +60,8 @@ pub(crate) fn highest<T: PartialOrd>(scores: impl IntoIterator<Item = T>) -> usi
 /// Implements linfa's `PredictInplace` for a type with a method `classes`.
 macro_rules! linfa_predict {
     ($model:ident) => {
-        /// As with every linfa model, rows of another width than in training cause a panic.
+        /// As with every linfa model, rows of another width than in training cause a panic, and
+        /// NaN gets some class. [`Model::predict_rows`](crate::Model::predict_rows) checks both.
         impl<D: ndarray::Data<Elem = f64>>
             linfa::traits::PredictInplace<
                 ndarray::ArrayBase<D, ndarray::Ix2>,

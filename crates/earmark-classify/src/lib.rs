@@ -29,3 +29,4 @@ pub use tree::cart::{DecisionTree, DecisionTreeParams, DecisionTreeValidParams};
 pub use validation::{FoldScore, Validation, cross_validate};
 #[cfg(feature = "xgboost")]
 pub use xgboost::{XgBoost, XgBoostParams, XgBoostValidParams};
+pub use {linfa, ndarray};

@@ -62,9 +62,11 @@ pub(crate) fn check_labelled(records: ArrayView2<f64>, labels: usize) -> Result<
 }
 
 /// Refuses what single precision cannot hold too, so that no sum of squares overflows.
-pub(crate) fn check_finite(records: ArrayView2<f64>) -> Result<()> {
-    match records.indexed_iter().find(|&(_, &value)| !(value as f32).is_finite()) {
-        Some(((row, feature), &found)) => Err(Error::NotFinite { row, feature, found }),
+pub(crate) fn check_finite<T: Copy + Into<f64>>(records: ArrayView2<T>) -> Result<()> {
+    match records.indexed_iter().find(|&(_, &value)| !(value.into() as f32).is_finite()) {
+        Some(((row, feature), &found)) => {
+            Err(Error::NotFinite { row, feature, found: found.into() })
+        }
         None => Ok(()),
     }
 }

@@ -63,14 +63,14 @@ pub fn cross_validate<P, E>(params: &P, samples: &Samples, folds: &Folds) -> Res
 where
     P: Fit<Array2<f64>, Array1<usize>, E> + Sync,
     P::Object: PredictInplace<Array2<f64>, Array1<usize>> + 'static,
-    E: std::error::Error + From<linfa::Error>,
+    E: std::error::Error + From<linfa::Error> + 'static,
 {
     let fold_of_row = folds.of_rows(samples)?;
     let run_fold = |fold| {
         let (test, train): (Vec<_>, Vec<_>) =
             (0..fold_of_row.len()).partition(|&row| fold_of_row[row] == fold);
         let training = subset(samples, &train);
-        let model = params.fit(&training).map_err(|error| Error::Fit(error.to_string()))?;
+        let model = params.fit(&training).map_err(own_error)?;
         let (_, train_accuracy) = score(&model, training);
         let (predicted, test_accuracy) = score(&model, subset(samples, &test));
         tracing::debug!(fold, train_accuracy, test_accuracy, "validated a fold");
@@ -81,6 +81,12 @@ where
     let outcomes: Vec<_> =
         (0..folds.count()).into_par_iter().with_max_len(1).map(run_fold).collect();
     summarise(samples, &outcomes.into_iter().collect::<Result<Vec<_>>>()?)
+}
+
+/// This crate's errors stay as they are, and any other model's become text.
+fn own_error(error: impl std::error::Error + 'static) -> Error {
+    let error: Box<dyn std::error::Error> = Box::new(error);
+    error.downcast().map_or_else(|other| Error::Fit(other.to_string()), |own| *own)
 }
 
 struct Outcome {

@@ -28,7 +28,8 @@ pub struct Dataset {
     pub licence: Option<String>,
     /// What to cite, if known.
     pub citation: Option<String>,
-    /// Text that the `DatabaseName` attribute of its files holds. It confirms generic names.
+    /// Text that the `DatabaseName` attribute of its files holds. It confirms generic names, and
+    /// casts [doubt](crate::Registry::doubts_rate) on the rate of a renamed file.
     pub database_name: Option<String>,
     /// The ids in use. Without them, any run of letters and digits is an id.
     pub subjects: Option<Subjects>,
@@ -123,6 +124,11 @@ impl Variant {
 }
 
 impl Dataset {
+    /// Whether a user's registry describes or changes it.
+    pub fn is_users(&self) -> bool {
+        self.is_users
+    }
+
     /// The subject whom `text`, cut from a file name, stands for.
     pub(crate) fn subject(&self, text: &str) -> Option<SubjectId> {
         let id = SubjectId::new(text);

@@ -50,7 +50,10 @@ pub enum RegistryError {
         reason: io::Error,
     },
     /// A registry file holds a mistake.
-    #[error("{}: {}\ndocs/datasets.md describes every key", path.display(), mistake.to_string().trim_end())]
+    #[error(
+        "{}: {}\ndocs/datasets.md describes every key",
+        path.display(), mistake.to_string().trim_end()
+    )]
     InFile {
         /// The file.
         path: PathBuf,
@@ -134,6 +137,20 @@ impl Registry {
         let stem = plain_stem(file_name)?;
         let candidates = self.datasets.iter().flat_map(|dataset| candidates(dataset, &stem));
         candidates.min_by_key(|candidate| (candidate.suffix.len(), !candidate.dataset.is_users))
+    }
+
+    /// For a file of unknown name: the dataset that its `DatabaseName` names, and the true rate,
+    /// if some of that dataset's files state this very rate wrongly.
+    pub fn doubts_rate(&self, database_name: &str, stated_hz: f64) -> Option<(&Dataset, f64)> {
+        let dataset = self.datasets.iter().find(|dataset| {
+            dataset
+                .database_name
+                .as_ref()
+                .is_some_and(|own| own.eq_ignore_ascii_case(database_name))
+        })?;
+        let mut wrong_rates = dataset.variants.iter().filter_map(|variant| variant.wrong_rate);
+        let wrong = wrong_rates.find(|wrong| f64::from(wrong.stated_hz.get()) == stated_hz)?;
+        Some((dataset, wrong.true_hz.get().into()))
     }
 }
 

@@ -128,7 +128,7 @@ pub(crate) fn peak_position(signal: &[f64], height: impl Fn(f64) -> f64) -> f64 
     let [before, after] =
         [signal.len() - 1, 1].map(|step| height(signal[(peak + step) % signal.len()]));
     let curvature = before - 2.0 * at + after;
-    if curvature < 0.0 { peak as f64 + 0.5 * (before - after) / curvature } else { 0.0 }
+    if curvature >= 0.0 { 0.0 } else { peak as f64 + 0.5 * (before - after) / curvature }
 }
 
 /// The digital Butterworth low-pass at one frequency; both are given as shares of the rate.

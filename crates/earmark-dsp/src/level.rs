@@ -13,9 +13,14 @@ pub fn rms(signal: &[f64]) -> f64 {
     (energy(signal) / signal.len().max(1) as f64).sqrt()
 }
 
+/// Unlike `f64::max`, this keeps NaN, which must not pass for silence.
+pub(crate) fn at_least(value: f64, floor: f64) -> f64 {
+    if value < floor { floor } else { value }
+}
+
 /// 10 log10, and no less than -200 dB.
 pub fn power_to_db(power: f64) -> f64 {
-    power.max(POWER_FLOOR).ln() * (10.0 / std::f64::consts::LN_10)
+    at_least(power, POWER_FLOOR).ln() * (10.0 / std::f64::consts::LN_10)
 }
 
 /// 20 log10, and no less than -200 dB.

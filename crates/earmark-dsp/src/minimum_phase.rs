@@ -1,5 +1,6 @@
 //! The minimum-phase response of a magnitude spectrum, through the real cepstrum.
 
+use crate::level::at_least;
 use crate::{Complex64, Fft};
 
 /// The cepstrum of a deep notch decays slowly, and aliases in a shorter FFT.
@@ -30,16 +31,20 @@ impl MinimumPhase {
         Self { fft, weighted_cepstrum: vec![0.0; taps], response: vec![0.0; taps] }
     }
 
-    /// The size of the FFT at whose `size / 2 + 1` bins the spectrum must be given.
+    /// The size of the FFT at whose `size / 2 + 1` bins the spectrum is given.
     pub fn size(&self) -> usize {
         self.fft.size()
     }
 
-    /// The first taps of the minimum-phase response with this spectrum's magnitude.
+    /// The first taps of the minimum-phase response with this spectrum's magnitude. A spectrum of
+    /// another even [size](Self::size) sets that size.
     pub fn of_spectrum(&mut self, spectrum: &[Complex64]) -> &[f64] {
+        if spectrum.len() != self.size() / 2 + 1 {
+            *self = Self::with_size(self.response.len(), 2 * spectrum.len().saturating_sub(1));
+        }
         let peak = spectrum.iter().map(Complex64::norm_sqr).fold(0.0, f64::max);
         let floor = (peak * RELATIVE_POWER_FLOOR).max(f64::MIN_POSITIVE);
-        self.of_log_magnitude(spectrum.iter().map(|bin| 0.5 * bin.norm_sqr().max(floor).ln()))
+        self.of_log_magnitude(spectrum.iter().map(|bin| 0.5 * at_least(bin.norm_sqr(), floor).ln()))
     }
 
     /// The same, from the natural logarithm of the magnitude.
@@ -81,6 +86,18 @@ mod tests {
     fn a_delay_goes_and_a_zero_moves_inside_the_circle() {
         let found = minimum_phase(&[0.0, 0.0, 0.5, 1.0]);
         assert!(found.iter().zip([1.0, 0.5, 0.0, 0.0]).all(|(a, b)| (a - b).abs() < 1e-9));
+    }
+
+    #[test]
+    fn a_shorter_spectrum_gives_the_same_response() {
+        let mut builder = MinimumPhase::new(4);
+        let found = builder.of_spectrum(Fft::new(512).spectrum(&[0.0, 0.5, 1.0]));
+        assert!(found.iter().zip([1.0, 0.5, 0.0, 0.0]).all(|(a, b)| (a - b).abs() < 1e-9));
+    }
+
+    #[test]
+    fn nan_does_not_come_out_as_a_level() {
+        assert!(Fft::new(4).magnitude_db(&minimum_phase(&[1.0, f64::NAN])).all(f64::is_nan));
     }
 
     #[test]

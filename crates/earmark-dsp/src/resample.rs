@@ -19,7 +19,7 @@ pub struct Resampler {
 }
 
 impl Resampler {
-    /// For responses of up to `taps` samples at `from_hz`.
+    /// For responses of `taps` samples at `from_hz`. A longer one costs a new set-up.
     pub fn new(taps: usize, from_hz: f64, to_hz: f64, size: usize) -> Result<Self, Error> {
         let (from_hz, to_hz, fft) = (checked_rate(from_hz)?, checked_rate(to_hz)?, Fft::new(size));
         let cycles_per_sample = to_hz / from_hz / fft.size() as f64;
@@ -50,6 +50,7 @@ impl Resampler {
 struct Chirp {
     taps: usize,
     bins: usize,
+    cycles_per_sample: f64,
     bins_below_nyquist: usize,
     chirp: Vec<Complex64>,
     kernel: Vec<Complex64>,
@@ -73,6 +74,7 @@ impl Chirp {
         Self {
             taps,
             bins,
+            cycles_per_sample,
             bins_below_nyquist: ((0.5 / cycles_per_sample + 1.0) as usize).min(bins),
             chirp,
             kernel,
@@ -83,6 +85,9 @@ impl Chirp {
     }
 
     fn transform(&mut self, response: &[f64]) -> &[Complex64] {
+        if response.len() > self.taps {
+            *self = Self::new(response.len(), self.bins, self.cycles_per_sample);
+        }
         let mut chirped = response.iter().zip(&self.chirp[..self.taps]).map(|(x, turn)| turn * x);
         self.buffer.fill_with(|| chirped.next().unwrap_or_default());
         self.forward.process(&mut self.buffer);
@@ -138,7 +143,7 @@ mod tests {
             from_hz in 44_100.0..200_000.0,
             size in 1..130_usize,
         ) {
-            let mut resampler = Resampler::new(response.len(), from_hz, 44_100.0, size).unwrap();
+            let mut resampler = Resampler::new(100, from_hz, 44_100.0, size).unwrap();
             let frequencies = crate::bin_frequencies_hz(size, 44_100.0);
             for (bin, hz) in resampler.spectrum(&response).iter().zip(frequencies) {
                 let turn = |n| Complex64::cis(-TAU * hz * f64::from(n) / from_hz);

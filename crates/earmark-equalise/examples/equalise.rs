@@ -6,8 +6,8 @@
 
 use std::path::PathBuf;
 
+use earmark_equalise::features::{Folder, Intake, Lab};
 use earmark_equalise::{Equaliser, Measuring};
-use earmark_features::{Folder, Intake, Lab};
 use earmark_simulate::{SimulatedLab, write_labs};
 
 fn main() -> anyhow::Result<()> {

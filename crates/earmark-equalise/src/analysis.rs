@@ -1,6 +1,6 @@
 //! One subject's responses at the frame's rate: their common part, and their channels.
 
-use earmark_dsp::{Complex64, Fft, Itd, MinimumPhase, Resampler};
+use earmark_dsp::{Complex64, EnvelopeItd, Fft, Itd, MinimumPhase, Resampler};
 use earmark_features::{Flaw, Recording, Subject};
 use earmark_sofa::Direction;
 use ndarray::Array3;
@@ -24,6 +24,8 @@ pub(crate) struct Analysis<'a> {
     pub anchor_rows: [Vec<usize>; 2],
     resampler: Resampler,
     pub itd: Itd,
+    /// The length that the estimators of the ITD are set up for.
+    itd_taps: usize,
     /// Each ear's mean power over the anchors.
     common_power: [Vec<f64>; 2],
     /// The minimum-phase filters that undo it.
@@ -43,10 +45,10 @@ impl<'a> Analysis<'a> {
         }
         if subject.rate_hz < frame.rate_hz {
             let (own_hz, common_hz) = (subject.rate_hz, frame.rate_hz);
-            let why = format!(
-                "its rate of {own_hz} Hz is below the equaliser's {common_hz} Hz; fit one with this file"
-            );
-            return Err(Flaw::Unreadable(why));
+            return Err(Flaw::Unreadable(format!(
+                "its rate of {own_hz} Hz is below the equaliser's {common_hz} Hz; \
+                 fit one with this file"
+            )));
         }
         let anchors = frame.anchors();
         let measured = nearest_for_each_ear(&subject.grid, &anchors).concat();
@@ -60,7 +62,8 @@ impl<'a> Analysis<'a> {
         });
 
         let own_taps = (subject.duration_s() * frame.rate_hz).ceil() as usize;
-        let itd = Itd::new((own_taps + frame.taps).max(3 * frame.taps), frame.rate_hz)?;
+        let itd_taps = (own_taps + frame.taps).max(3 * frame.taps);
+        let itd = Itd::new(itd_taps, frame.rate_hz)?;
         let mut resampler =
             Resampler::new(subject.taps, subject.rate_hz, frame.rate_hz, itd.size())?;
         let common_power = [0, 1].map(|ear| {
@@ -81,6 +84,7 @@ impl<'a> Analysis<'a> {
             anchor_rows,
             resampler,
             itd,
+            itd_taps,
             common_power,
             flattening,
         })
@@ -132,6 +136,21 @@ impl<'a> Analysis<'a> {
 
     /// `[ear, point, channel]`.
     pub fn channels(&mut self) -> Array3<f32> {
+        self.measure(|_, _| ())
+    }
+
+    /// The same, and each point's ITD between the envelopes, in seconds.
+    pub fn channels_and_envelope_itds(&mut self) -> Result<(Array3<f32>, Vec<f64>), Flaw> {
+        let mut itd = EnvelopeItd::new(self.itd_taps, self.frame.rate_hz)?;
+        let mut itds_s = Vec::new();
+        let channels = self.measure(|[left, right], stated_s| {
+            itds_s.push(itd.seconds_of_spectra(left, right) + stated_s);
+        });
+        Ok((channels, itds_s))
+    }
+
+    /// Shows `visit` each point's flattened spectra, and the ITD that its `Data.Delay` adds.
+    fn measure(&mut self, mut visit: impl FnMut([&[Complex64]; 2], f64)) -> Array3<f32> {
         let (resolution, lead, power) = (self.resolution(), self.frame.lead(), self.power());
         let gains = self.common_power.each_ref().map(|common| {
             let divisor =
@@ -147,12 +166,13 @@ impl<'a> Analysis<'a> {
                 for (knot, level_db) in resolution.levels_db(power).enumerate() {
                     channels[[ear, row, knot]] = level_db as f32;
                 }
-                // A lab's colouring would shift the envelopes that the ITD is read from.
+                // A lab's colouring would weigh the frequencies that the ITD is read from.
                 self.flatten(&mut spectrum, ear);
                 spectrum
             });
             let stated_s =
                 (self.delay_samples(row, 1) - self.delay_samples(row, 0)) / self.frame.rate_hz;
+            visit([&left, &right], stated_s);
             let itd_us = (1e6 * (self.itd.seconds_of_spectra(&left, &right) + stated_s)) as f32;
             (channels[[0, row, lead]], channels[[1, row, lead]]) = (itd_us, -itd_us);
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use earmark_features::{BadFile, Equalised, Flaw, Folder, Intake, Progress, Subject};
 use rayon::prelude::*;
 
+use crate::apart::check_alone;
 use crate::{Equaliser, Error, LabEqualiser, check_apart};
 
 /// What came of equalising some folders.
@@ -21,7 +22,7 @@ pub struct Applied {
 impl Equaliser {
     /// Writes `out/LAB/FILE` for every SOFA file of the folders, dummy heads too, in parallel.
     /// Memory does not grow with the number of files. Nothing is written unless the equaliser knows
-    /// every lab and no input is in the way.
+    /// every lab, no input is in the way, and no file of another equaliser would stay in `out`.
     pub fn apply(
         &self,
         folders: &[Folder],
@@ -30,6 +31,7 @@ impl Equaliser {
         progress: &dyn Progress,
     ) -> Result<Applied, Error> {
         check_apart(folders, out)?;
+        check_alone(folders, out, &self.target_id())?;
         let labs = folders.iter().map(|folder| self.for_lab(&folder.name));
         let (labs, mut jobs) = (labs.collect::<Result<Vec<_>, _>>()?, Vec::new());
         for (folder, lab) in folders.iter().zip(&labs) {

@@ -34,13 +34,22 @@ pub(crate) struct Carried<'a> {
 }
 
 impl<'a> Centred<'a> {
-    pub fn new(sample: &'a Sample, frame: &Frame, target: &Target) -> Result<Self, Error> {
+    /// `share_in_target` is how much of the target these very people make up, from 0 to 1.
+    pub fn new(
+        sample: &'a Sample,
+        frame: &Frame,
+        target: &Target,
+        share_in_target: f64,
+    ) -> Result<Self, Error> {
         let mut residuals = sample.on_grid(Some(&target.mean))?;
         let mut offset = residuals.sum_axis(Axis(0)) / sample.people.len() as f32;
         if frame.method == Method::Population {
             for knots in [frame.personal(), frame.personal().end..frame.lead()] {
-                let mean =
-                    cautious_mean(residuals.slice(s![.., .., .., knots.clone()]), &sample.areas);
+                let mean = cautious_mean(
+                    residuals.slice(s![.., .., .., knots.clone()]),
+                    &sample.areas,
+                    share_in_target,
+                );
                 offset.slice_mut(s![.., .., knots]).assign(&mean.mapv(|value| value as f32));
             }
         }

@@ -78,7 +78,11 @@ impl Fitted {
         Self { digest, origin: subject.origin.clone().map(|from| (from.dataset, from.person)) }
     }
 
-    pub fn is(&self, other: &Self) -> bool {
-        self.digest == other.digest || (self.origin.is_some() && self.origin == other.origin)
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+
+    pub fn is_same_person(&self, other: &Self) -> bool {
+        self.is_same_file(other) || (self.origin.is_some() && self.origin == other.origin)
     }
 }

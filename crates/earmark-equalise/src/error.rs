@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::LEAST_PEOPLE;
+use crate::{LEAST_PEOPLE, Method};
 
 /// Why an equaliser could not be fitted, stored or applied, and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -30,8 +30,8 @@ pub enum Error {
     },
     /// The equaliser has no correction for a lab.
     #[error(
-        "the equaliser does not know the lab {lab}, only {}; name its folder as one of those, or add it \
-         with `earmark equalise fit {lab} --add-to MODEL --out MODEL`",
+        "the equaliser does not know the lab {lab}, only {}; name its folder as one of those, or \
+         add it with `earmark equalise fit {lab} --add-to MODEL --out MODEL`",
         known.join(", ")
     )]
     UnknownLab {
@@ -55,12 +55,18 @@ pub enum Error {
     },
     /// A target was asked of a method that has none.
     #[error("the method {0} learns nothing, so it has no target; drop --target, or choose another")]
-    NoTarget(crate::Method),
+    NoTarget(Method),
     /// No method has this name.
-    #[error("expected one of {names}, found `{0}`", names = crate::Method::ALL.map(crate::Method::name).join(", "))]
+    #[error(
+        "expected one of {names}, found `{0}`",
+        names = Method::ALL.map(Method::name).join(", ")
+    )]
     UnknownMethod(String),
     /// Writing would replace an input, or put files where they would be read as input.
-    #[error("{} would lie in or over the input {}; choose another --out", out.display(), input.display())]
+    #[error(
+        "{} would lie in or over the input {}; choose another --out",
+        out.display(), input.display()
+    )]
     OverInput {
         /// What would be written.
         out: PathBuf,
@@ -68,8 +74,18 @@ pub enum Error {
         input: PathBuf,
     },
     /// Writing would replace a SOFA file that earmark did not write.
-    #[error("{} exists and was not equalised by earmark; move it, or choose another --out", .0.display())]
+    #[error(
+        "{} exists and was not equalised by earmark; move it, or choose another --out",
+        .0.display()
+    )]
     OverOriginal(PathBuf),
+    /// The output would mix the new files with this one, which was carried to another target.
+    #[error(
+        "{} is left from another equaliser, and would set its lab apart from the new files; \
+         remove its folder, or choose another --out",
+        .0.display()
+    )]
+    Leftover(PathBuf),
     /// Storing an equaliser would replace a file of another kind.
     #[error("{} exists and is no equaliser; move it, or choose another --out", .0.display())]
     OverOtherFile(PathBuf),

@@ -11,10 +11,10 @@ use crate::sample::Sample;
 use crate::target::{Detail, Field, Target, Variation};
 use crate::{Corpus, Equaliser, Error, Method};
 
-/// The target's mean resolves about 10°.
-const MEAN_DETAIL: Detail = Detail { order: 20, smoothing: 2e-6 };
+/// The target's mean resolves about 10° where a few labs have dense grids.
+const MEAN_DETAIL: Detail = Detail { order: 20, smoothing: 0.009 };
 /// Its spread, and one lab's departure from it, vary more slowly.
-const BROAD_DETAIL: Detail = Detail { order: 20, smoothing: 5e-5 };
+const BROAD_DETAIL: Detail = Detail { order: 20, smoothing: 0.225 };
 
 impl Corpus {
     /// Fits an equaliser on the people who are `chosen`. The target is the lab named, or else the
@@ -37,9 +37,10 @@ impl Corpus {
         };
         let leader = target_lab.map(find).transpose()?;
         let mut target = mean_target(frame, &samples, leader)?;
+        let total_weight = samples.iter().map(Sample::weight).sum::<f64>();
         let centred: Vec<_> = samples
             .par_iter()
-            .map(|sample| Centred::new(sample, frame, &target))
+            .map(|sample| Centred::new(sample, frame, &target, sample.weight() / total_weight))
             .collect::<Result<_, _>>()?;
 
         let mut reshapings = vec![None; centred.len()];
@@ -75,7 +76,7 @@ impl Corpus {
             if equaliser.labs().any(|known| known == sample.name) {
                 return Err(Error::KnownLab(sample.name.to_owned()));
             }
-            let centred = Centred::new(&sample, &self.frame, target)?;
+            let centred = Centred::new(&sample, &self.frame, target, 0.0)?;
             let reshaping =
                 target.variation.as_ref().map(|Variation { covariance, log_spread }| {
                     centred.carried_to(&self.frame, covariance).reshaping(log_spread)
@@ -118,4 +119,30 @@ fn mean_target(frame: &Frame, samples: &[Sample], leader: Option<usize>) -> Resu
         colouring_db,
         variation: None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use earmark_sofa::Direction;
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::target::Observed;
+
+    #[test]
+    fn the_target_does_not_keep_the_difference_of_two_sparse_labs_a_degree_apart() {
+        let rings = [0.0, -1.0].map(|elevation_deg| {
+            Vec::from_iter(
+                (0..24).map(|n| Direction::from_degrees(f64::from(15 * n), elevation_deg)),
+            )
+        });
+        let labs = [(&rings[0], 1.0), (&rings[1], -1.0)].map(|(directions, level_db)| Observed {
+            directions,
+            weights: &[4.0; 24],
+            values: Array2::from_elem((24, 1), level_db),
+        });
+        let target = Field::fit(&labs, MEAN_DETAIL).unwrap();
+        let levels_db = target.at([rings[0][0], rings[1][0]]).unwrap();
+        assert!((levels_db[[0, 0]] - levels_db[[1, 0]]).abs() < 0.2, "{levels_db}");
+    }
 }

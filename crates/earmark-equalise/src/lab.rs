@@ -112,18 +112,19 @@ impl LabEqualiser<'_> {
     ) -> Result<Sofa, Flaw> {
         let frame = &self.equaliser.frame;
         let mut analysis = Analysis::new(frame, subject, points)?;
+        let mark = self.mark(&Fitted::new(subject, analysis.digest()))?;
         let directions = analysis.directions();
         let responses = match &self.learnt {
             None => synthesis::from_waveforms(frame, &mut analysis),
             Some(Learnt { target, correction, common_db }) => {
                 let mean = target.mean.for_each_ear(&directions)?;
-                let mut channels = analysis.channels();
+                let (mut channels, envelope_itds_s) = analysis.channels_and_envelope_itds()?;
                 // The ITD stays the person's own: moving it costs more localisation than it hides.
                 let levels = s![.., .., ..frame.lead()];
                 let carried = correction.carry(frame, &channels - &mean, &directions) + &mean;
                 let colouring_db = target.colouring_db.mapv(|db| db as f32);
                 channels.slice_mut(levels).assign(&(&carried.slice(levels) + &colouring_db));
-                synthesis::from_channels(frame, channels.view(), common_db)?
+                synthesis::from_channels(frame, channels.view(), &envelope_itds_s, common_db)?
             }
         };
         if responses.iter().any(|tap| !tap.is_finite()) {
@@ -132,10 +133,6 @@ impl LabEqualiser<'_> {
             ));
         }
 
-        let own = Fitted::new(subject, analysis.digest());
-        let was_fitted =
-            self.equaliser.labs.iter().flat_map(|lab| &lab.fitted).any(|fitted| fitted.is(&own));
-        let mark = if was_fitted { Equalised::FittedOn } else { Equalised::NotFittedOn };
         let sources = directions
             .into_iter()
             .zip(radii_m)
@@ -146,6 +143,22 @@ impl LabEqualiser<'_> {
             .with_attribute("History", history.trim_start())
             .with_attribute(Equalised::ATTRIBUTE, mark.text())
             .with_attribute(Equalised::TARGET_ATTRIBUTE, &self.target_id))
+    }
+
+    /// Whether someone was fitted on. A file that was fitted on as another lab's is refused.
+    fn mark(&self, own: &Fitted) -> Result<Equalised, Flaw> {
+        let labs = &self.equaliser.labs;
+        let holds = |lab: &&Correction| lab.fitted.iter().any(|file| file.is_same_file(own));
+        if self.learnt.as_ref().is_some_and(|learnt| !holds(&learnt.correction))
+            && let Some(Correction { name, .. }) = labs.iter().find(holds)
+        {
+            return Err(Flaw::Unreadable(format!(
+                "the equaliser knows it as a file of {name}; give it in a folder of that name"
+            )));
+        }
+        let was_fitted =
+            labs.iter().flat_map(|lab| &lab.fitted).any(|file| file.is_same_person(own));
+        Ok(if was_fitted { Equalised::FittedOn } else { Equalised::NotFittedOn })
     }
 
     fn history(&self, mark: Equalised) -> String {

@@ -31,3 +31,4 @@ pub use error::Error;
 pub use lab::{LabEqualiser, LabOffset};
 pub use method::Method;
 pub use sample::LEAST_PEOPLE;
+pub use {earmark_features as features, earmark_sofa as sofa, ndarray};

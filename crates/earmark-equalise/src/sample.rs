@@ -49,6 +49,11 @@ impl<'a> Sample<'a> {
         Ok(Self { name, people, directions, areas, capped_areas })
     }
 
+    /// How much the lab counts in the target.
+    pub fn weight(&self) -> f64 {
+        self.capped_areas.iter().sum()
+    }
+
     /// Everyone's channels less `base` at their own directions, as
     /// `[person, ear, direction, channel]` on the lab's grid with the right ear mirrored.
     pub fn on_grid(&self, base: Option<&Field>) -> Result<Array4<f32>, Error> {

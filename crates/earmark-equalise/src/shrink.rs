@@ -15,8 +15,10 @@ const SHARED_CAUTION: f64 = 0.45;
 /// The same in how the ears differ, which is mostly personal.
 const DIFFERING_CAUTION: f64 = 2.0;
 /// A pattern with less power than this many sampling errors is no fault of the lab's at all. It is
-/// under one because the target holds the lab's own people, and so a part of their error.
+/// under one because few people overstate the error in the patterns that they vary in most.
 const LEAST_RATIO: f64 = 0.8;
+/// However much of the target a lab makes up, the target is smooth and lacks this of its error.
+const LEAST_ERROR_SHARE: f64 = 0.1;
 /// The mean is taken of amplitudes to this power: between decibels (0), which suit spectra, and
 /// amplitudes (1), which suit waveforms.
 const AMPLITUDE_POWER: f32 = 0.75;
@@ -24,12 +26,18 @@ const AMPLITUDE_POWER: f32 = 0.75;
 const BROAD_PASSES: usize = 36;
 
 /// `[ear, direction, channel]` from `[person, ear, direction, channel]`, the right ear mirrored.
-/// `areas` weighs the directions.
-pub(crate) fn cautious_mean(deviations: ArrayView4<f32>, areas: &[f64]) -> Array3<f64> {
+/// `areas` weighs the directions. A lab's `share_in_target` of its error is in the target too, and
+/// so not in the difference. The target's two ears are alike, so that holds for what they share.
+pub(crate) fn cautious_mean(
+    deviations: ArrayView4<f32>,
+    areas: &[f64],
+    share_in_target: f64,
+) -> Array3<f64> {
     let [left, right] = [0, 1].map(|ear| deviations.index_axis(Axis(1), ear));
     let shared = (&left + &right) / 2.0 + notch_bias(deviations);
-    let shared = filtered_mean(shared.view(), areas, SHARED_CAUTION);
-    let differing = filtered_mean(((&left - &right) / 2.0).view(), areas, DIFFERING_CAUTION);
+    let error_share = (1.0 - share_in_target).max(LEAST_ERROR_SHARE);
+    let shared = filtered_mean(shared.view(), areas, error_share, SHARED_CAUTION);
+    let differing = filtered_mean(((&left - &right) / 2.0).view(), areas, 1.0, DIFFERING_CAUTION);
     stack![Axis(0), &shared + &differing, &shared - &differing]
 }
 
@@ -54,7 +62,12 @@ fn notch_bias(levels_db: ArrayView4<f32>) -> Array2<f32> {
 }
 
 /// `[direction, channel]` from `[person, direction, channel]`.
-fn filtered_mean(values: ArrayView3<f32>, areas: &[f64], caution: f64) -> Array2<f64> {
+fn filtered_mean(
+    values: ArrayView3<f32>,
+    areas: &[f64],
+    error_share: f64,
+    caution: f64,
+) -> Array2<f64> {
     let (people, _, channels) = values.dim();
     let total_area = areas.iter().sum::<f64>();
     let weights =
@@ -68,7 +81,7 @@ fn filtered_mean(values: ArrayView3<f32>, areas: &[f64], caution: f64) -> Array2
     }
     let (error_powers, patterns) = eigen(error.view());
     let amounts = mean.dot(&patterns);
-    let ratios = (&amounts * &weights).pow2().sum_axis(Axis(0)) / error_powers;
+    let ratios = (&amounts * &weights).pow2().sum_axis(Axis(0)) / (error_powers * error_share);
     let share =
         |ratio: f64| if ratio > LEAST_RATIO { (1.0 - caution / ratio).max(0.0) } else { 0.0 };
     let kept = smoothed(&ratios.to_vec()).into_iter().map(share);
@@ -90,10 +103,13 @@ mod tests {
             Array4::from_shape_simple_fn((10, 2, 200, 12), || random.random_range(-3.0..3.0));
         let areas = [1.0; 200];
         let plain_error = people.mean_axis(Axis(0)).unwrap().pow2().sum();
-        assert!(cautious_mean(people.view(), &areas).pow2().sum() < 0.3 * f64::from(plain_error));
+        assert!(
+            cautious_mean(people.view(), &areas, 0.0).pow2().sum() < 0.3 * f64::from(plain_error)
+        );
 
         people.index_axis_mut(Axis(3), 5).mapv_inplace(|value| value + 4.0);
-        let found = cautious_mean(people.view(), &areas).index_axis(Axis(2), 5).mean().unwrap();
+        let found =
+            cautious_mean(people.view(), &areas, 0.0).index_axis(Axis(2), 5).mean().unwrap();
         assert!((found - 4.0).abs() < 0.5, "{found}");
     }
 }

@@ -43,6 +43,9 @@ impl Equaliser {
     /// Reads an equaliser, and refuses one that is damaged or of a later format.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        if path.is_dir() {
+            return Err(stored(path, "this is a folder, where the equaliser's file is expected"));
+        }
         let mut file = File::open(path).map_err(|error| stored(path, error))?;
         if file.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
             return Err(stored(

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_10, PI};
 
-use earmark_dsp::{Complex64, Fft, Itd, MinimumPhase, db_to_amplitude};
+use earmark_dsp::{Complex64, EnvelopeItd, Fft, Itd, MinimumPhase, db_to_amplitude};
 use ndarray::{Array3, ArrayView3, aview1, s};
 
 use crate::Method;
@@ -12,18 +12,23 @@ use crate::knots::Resolution;
 
 /// No head is wider than this, so a longer lead is an estimate gone wrong.
 const LONGEST_ITD_S: f64 = 0.001_2;
+/// The waveforms' ITD gives way by this much to the envelopes', which is about the least change
+/// that can be heard. It gives no more, as the envelopes' estimate can jump.
+const ITD_LEEWAY_S: f64 = 20e-6;
 /// A response begins where it first comes this near to its peak.
 const ONSET_SHARE: f64 = 0.1;
 
 /// `[point, ear, tap]` from `[ear, point, channel]`: minimum phase, with the far ear delayed so that
-/// the ITD measured on the result is the one asked for. `common_db` is what all directions share.
+/// the ITDs measured on the result are the ones asked for. `common_db` is what all directions share.
 pub(crate) fn from_channels(
     frame: &Frame,
     channels: ArrayView3<f32>,
+    envelope_itds_s: &[f64],
     common_db: &[f64],
 ) -> Result<Array3<f64>, earmark_dsp::Error> {
     let ring = frame.ringing_taps();
     let mut itd = Itd::new(3 * frame.taps, frame.rate_hz)?;
+    let mut envelope_itd = EnvelopeItd::new(3 * frame.taps, frame.rate_hz)?;
     let (mut fft, mut minimum_phase) =
         (Fft::new(itd.size()), MinimumPhase::with_size(ring, itd.size()));
     let window = fade_out(ring, ring / 3);
@@ -46,8 +51,11 @@ pub(crate) fn from_channels(
             .each_ref()
             .map(|bins| Vec::from_iter(bins.iter().zip(&flattening).map(|(bin, gain)| bin * gain)));
         let wanted_s = f64::from(channels[[0, point, frame.lead()]]) / 1e6;
-        let delay = ((wanted_s - itd.seconds_of_spectra(&left, &right)) * frame.rate_hz)
-            .clamp(-longest, longest);
+        let for_waveforms_s = wanted_s - itd.seconds_of_spectra(&left, &right);
+        let for_envelopes_s =
+            envelope_itds_s[point] - envelope_itd.seconds_of_spectra(&left, &right);
+        let leeway_s = (for_envelopes_s - for_waveforms_s).clamp(-ITD_LEEWAY_S, ITD_LEEWAY_S);
+        let delay = ((for_waveforms_s + leeway_s) * frame.rate_hz).clamp(-longest, longest);
         for (ear, own_delay) in [-delay, delay].into_iter().enumerate() {
             let response =
                 fft.delayed_signal(&spectra[ear], frame.onset_samples() + own_delay.max(0.0));

@@ -23,6 +23,8 @@ pub(crate) struct Observed<'a> {
 /// How closely a [`Field`] follows its values; see [`SphereFit::new`].
 pub(crate) struct Detail {
     pub order: usize,
+    /// For weights that add up to one. More evidence earns less smoothing; with a fixed amount,
+    /// a few sparse labs would bend the field between their grids, and so keep their differences.
     pub smoothing: f64,
 }
 
@@ -34,6 +36,7 @@ impl Field {
             Vec::from_iter(observed.iter().flat_map(|part| part.directions).map(|at| at.vector()));
         let weights = Vec::from_iter(observed.iter().flat_map(|part| part.weights).copied());
         let values = Vec::from_iter(observed.iter().flat_map(|part| &part.values).copied());
+        let smoothing = smoothing / weights.iter().sum::<f64>();
         let fit = SphereFit::new(order, &vectors, &weights, &values, smoothing)?;
         Ok(Self(matrix(fit.coefficients().to_vec(), fit.channels())))
     }

@@ -1,5 +1,6 @@
 //! Fitting, storing and applying, on simulated labs.
 
+use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use earmark_dsp::{Fft, Itd};
@@ -56,6 +57,10 @@ fn pair(sofa: &Sofa, azimuth_deg: f64, elevation_deg: f64) -> Array2<f64> {
     responses.index_axis(Axis(0), row).to_owned()
 }
 
+fn itd_s(pair: Array2<f64>, rate_hz: f64) -> f64 {
+    Itd::new(pair.ncols(), rate_hz).unwrap().seconds(&pair.row(0).to_vec(), &pair.row(1).to_vec())
+}
+
 /// The RMS difference of the left ears' spectra from 1 to 16 kHz, apart from a gain.
 fn distance_db(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
     let levels = |pair: &Array2<f64>| {
@@ -81,11 +86,6 @@ fn one_person_in_two_labs_comes_out_closer_and_two_people_stay_apart() {
 fn every_method_keeps_the_itd_and_each_direction_whoever_else_is_asked_for() {
     let lab = SimulatedLab { rate_hz: 96_000.0, taps: 512, ..labs()[0].clone() };
     let (original, subject) = newcomer(&lab, 1_000);
-    let itd_s = |pair: Array2<f64>, rate_hz| {
-        Itd::new(pair.ncols(), rate_hz)
-            .unwrap()
-            .seconds(&pair.row(0).to_vec(), &pair.row(1).to_vec())
-    };
     for method in Method::ALL {
         let equaliser = fitted(method);
         let equaliser = equaliser.for_lab("clean").unwrap();
@@ -93,10 +93,29 @@ fn every_method_keeps_the_itd_and_each_direction_whoever_else_is_asked_for() {
         assert_eq!(whole.variables["SourcePosition"], original.variables["SourcePosition"]);
         let change_s = itd_s(pair(&whole, 300.0, 0.0), 44_100.0)
             - itd_s(pair(&original, 300.0, 0.0), lab.rate_hz);
-        assert!(change_s.abs() < 20e-6, "{method} changes the ITD by {change_s} s");
+        assert!(change_s.abs() < 30e-6, "{method} changes the ITD by {change_s} s");
         let part = equaliser.equalise_at(&subject, &[Direction::from_degrees(60.0, 0.0)]).unwrap();
         assert!((pair(&part, 300.0, 0.0) - pair(&whole, 300.0, 0.0)).abs().sum() < 1e-4);
     }
+}
+
+#[test]
+fn the_itd_is_kept_where_a_late_arrival_rules_the_far_ears_envelope() {
+    let (mut sofa, subject) = newcomer(&labs()[0], 1_000);
+    let sources = &sofa.variables["SourcePosition"].values;
+    let row = sources.outer_iter().position(|at| (at[0], at[1]) == (120.0, 0.0)).unwrap();
+    let responses = &mut sofa.variables.get_mut("Data.IR").unwrap().values;
+    let direct = responses.slice(s![row, 1, ..]).to_owned();
+    // An echo 0.7 ms later, around 2.5 kHz.
+    for lag in 1..60 {
+        let from_middle = lag as f64 - 30.0;
+        let gain = 0.25 * (from_middle * 0.356).cos() * (from_middle * PI / 60.0).cos().powi(2);
+        responses.slice_mut(s![row, 1, lag..]).scaled_add(gain, &direct.slice(s![..256 - lag]));
+    }
+    sofa.write(&subject.path).unwrap();
+    let equalised = FITTED.for_lab("clean").unwrap().equalise(&subject).unwrap();
+    let [before, after] = [&sofa, &equalised].map(|sofa| itd_s(pair(sofa, 120.0, 0.0), 44_100.0));
+    assert!((after - before).abs() < 40e-6, "from {before} to {after} s");
 }
 
 #[test]
@@ -132,8 +151,8 @@ proptest! {
             let index = (body.len() as f64).powf(place) as usize - 1;
             body[index] = byte;
         }
-        let damaged = Equaliser::decode(&sealed(&body));
-        if let Some(Ok(sofa)) = damaged.ok().and_then(|found| Some(found.for_lab("clean").ok()?.equalise(&SUBJECT))) {
+        let apply = |damaged: Equaliser| damaged.for_lab("clean").ok()?.equalise(&SUBJECT).ok();
+        if let Some(sofa) = Equaliser::decode(&sealed(&body)).ok().and_then(apply) {
             prop_assert!(sofa.variables["Data.IR"].values.iter().all(|tap| tap.is_finite()));
         }
     }

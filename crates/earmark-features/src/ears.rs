@@ -90,13 +90,13 @@ impl Ears {
         self.rows(self.values.len_of(Axis(1)))
     }
 
-    /// Only these ears.
+    /// Only these ears. Like indexing, it panics on one that is out of range.
     pub fn select(&self, ears: &[usize]) -> Self {
         let (labs, people) = ears.iter().map(|&ear| (self.labs[ear], self.people[ear])).unzip();
         Self { values: self.values.select(Axis(0), ears), labs, people }
     }
 
-    /// Only these directions, and of each only these values.
+    /// Only these directions, and of each only these values. It panics on any out of range.
     pub fn part(&self, directions: &[usize], values: Range<usize>) -> Self {
         let values = self.values.slice_axis(Axis(2), values.into()).select(Axis(1), directions);
         Self { values, labs: self.labs.clone(), people: self.people.clone() }

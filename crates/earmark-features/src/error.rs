@@ -36,15 +36,17 @@ pub enum Error {
     },
     /// Files that cannot be used, all of them.
     #[error(
-        "{} cannot be used:{}\nMend or remove them, or pass --skip-bad-files to go on without them.",
+        "{} cannot be used:{}\nMend or remove them, or pass --skip-bad-files to go on without \
+         them.",
         if .0.len() == 1 { "1 file".to_owned() } else { format!("{} files", .0.len()) },
         .0.iter().map(|file| format!("\n  {file}")).collect::<String>()
     )]
     BadFiles(Vec<BadFile>),
     /// The labs have no direction in common.
     #[error(
-        "the labs have no shared direction {place} within {tolerance_deg}° (each is needed on both \
-         sides of the head):{holdings}\nWiden --tolerance, choose other --directions, or leave a lab out."
+        "the labs have no shared direction {place} within {tolerance_deg}° (each is needed on \
+             both sides of the head):{holdings}\nWiden --tolerance, choose other --directions, or \
+             leave a lab out."
     )]
     NoSharedDirections {
         /// Where they were looked for.

@@ -17,6 +17,15 @@ pub enum Finding {
         /// The rate used.
         true_hz: f64,
     },
+    /// The file may be a renamed one of a dataset that states a wrong rate, or a resampled one.
+    DoubtfulRate {
+        /// The dataset that its `DatabaseName` names.
+        dataset: String,
+        /// The rate in the file, which is used.
+        stated_hz: f64,
+        /// The true rate of that dataset's files.
+        likely_hz: f64,
+    },
     /// The sources stand at several distances.
     SeveralRadii {
         /// All of them, rising.
@@ -45,6 +54,11 @@ impl fmt::Display for Finding {
             Self::WrongRate { stated_hz, true_hz } => {
                 write!(f, "it states {stated_hz} Hz, but is read at its true rate of {true_hz} Hz")
             }
+            Self::DoubtfulRate { dataset, stated_hz, likely_hz } => write!(
+                f,
+                "it is read at the {stated_hz} Hz that it states, but files of {dataset} that \
+                 state so hold {likely_hz} Hz; unless it was resampled, give it its published name"
+            ),
             Self::SeveralRadii { radii_m, used_m } => write!(
                 f,
                 "it has several radii ({} m), of which {used_m} m is used; --radius picks another",
@@ -89,7 +103,10 @@ pub enum Flaw {
     )]
     Room(f64),
     /// The file does not have two ears.
-    #[error("it has {0} receiver{plural}, and an HRTF needs two, one for each ear", plural = if *.0 == 1 { "" } else { "s" })]
+    #[error(
+        "it has {0} receiver{plural}, and an HRTF needs two, one for each ear",
+        plural = if *.0 == 1 { "" } else { "s" }
+    )]
     Receivers(usize),
     /// No source has a usable position.
     #[error("no measurement has a usable SourcePosition")]

@@ -42,7 +42,7 @@ impl Folder {
         let has_wanted = paths.iter().any(is_wanted);
         let mut folders: Vec<Self> = Vec::new();
         let mut seen = HashSet::new();
-        for path in paths {
+        for &path in &paths {
             let real = path.canonicalize().map_err(Error::io(path))?;
             if has_wanted && !is_wanted(&path) {
                 // A shell's `labs/*` brings along the README that lies beside the labs.
@@ -57,7 +57,14 @@ impl Folder {
                     Vec::from_iter(path.file_name().map(PathBuf::from)),
                 ),
             };
-            // It also brings the figures and tables of a report that was written beside them.
+            let is_beside = |other: &&Path| other.is_dir() && other.parent() == Some(folder);
+            if folder != path && paths.iter().any(is_beside) {
+                tracing::warn!(
+                    "{} lies beside the labs, and starts a lab of its own",
+                    path.display()
+                );
+            }
+            // It also brings a report that was written beside them, or its figures and tables.
             if files.is_empty() && is_part_of_report(path) {
                 continue;
             }
@@ -96,8 +103,9 @@ fn is_clutter(path: &Path) -> bool {
 }
 
 fn is_part_of_report(folder: &Path) -> bool {
-    (folder.ends_with("figures") || folder.ends_with("tables"))
-        && folder.with_file_name("report.html").is_file()
+    let is_within = folder.ends_with("figures") || folder.ends_with("tables");
+    folder.join("report.html").is_file()
+        || (is_within && folder.with_file_name("report.html").is_file())
 }
 
 fn sofa_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -194,12 +202,15 @@ mod tests {
     #[test]
     fn what_a_wildcard_brings_along_is_no_lab() {
         let root = tempfile::tempdir().unwrap();
-        touch(root.path(), &["README.md", "lab/a.sofa", "lab/b.sofa", "lab/c.nc"]);
+        touch(
+            root.path(),
+            &["README.md", "lab/a.sofa", "lab/b.sofa", "lab/c.nc", "out/report.html"],
+        );
         let listed = |paths: &[&str]| {
             let paths = Vec::from_iter(paths.iter().map(|path| root.path().join(path)));
             Vec::from_iter(Folder::list_all(&paths).unwrap().iter().map(|lab| lab.files.len()))
         };
-        assert_eq!(listed(&["README.md", "lab"]), [2]);
+        assert_eq!(listed(&["README.md", "lab", "out"]), [2]);
         assert_eq!(listed(&["lab/a.sofa", "lab"]), [2]);
         assert_eq!(listed(&["lab/c.nc"]), [1]);
     }

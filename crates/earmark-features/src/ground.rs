@@ -102,6 +102,14 @@ impl CommonGround {
         })
     }
 
+    /// Refuses a ground that was edited to what [`Wishes`] would not allow.
+    pub(crate) fn check(&self, labs: &[Lab]) -> Result<(), Error> {
+        let Self { rate_hz, taps, .. } = *self;
+        common_rate(labs, Some(rate_hz), &mut Vec::new())?;
+        common_taps(labs, Some(taps), rate_hz, &mut Vec::new())?;
+        in_order(&self.directions).map(drop)
+    }
+
     /// The frequencies of the harmonised spectra, from 0 Hz up.
     pub fn frequencies_hz(&self) -> Vec<f64> {
         earmark_dsp::bin_frequencies_hz(self.taps, self.rate_hz)

@@ -73,6 +73,7 @@ impl CommonGround {
         keep: Keep,
         progress: &dyn Progress,
     ) -> Result<Features, Error> {
+        self.check(labs)?;
         let subjects = labs
             .iter()
             .enumerate()

@@ -5,6 +5,7 @@ mod draw;
 mod ears;
 mod equalised;
 mod error;
+#[cfg(feature = "export")]
 mod export;
 mod features;
 mod finding;
@@ -31,6 +32,7 @@ pub use draw::Draw;
 pub use ears::{Band, Ears, Rows, Side};
 pub use equalised::Equalised;
 pub use error::{BadFile, Error};
+#[cfg(feature = "export")]
 pub use export::{Export, training_subjects};
 pub use features::{Features, Member};
 pub use finding::{Finding, Flaw};
@@ -43,3 +45,4 @@ pub use progress::Progress;
 pub use recording::Recording;
 pub use subject::{Intake, Origin, Subject};
 pub use timing::Timing;
+pub use {earmark_datasets as datasets, earmark_sofa as sofa, ndarray};

@@ -2,7 +2,7 @@
 
 use earmark_dsp::{Complex64, EvenSpectrum, Itd, energy, median, power_to_db, sections_response};
 use earmark_sofa::{Data, Direction, Header, SofaFile};
-use ndarray::{Array2, Array3};
+use ndarray::{Array2, Array3, Axis, s};
 
 use crate::{Finding, Flaw, Subject, periodic};
 
@@ -21,7 +21,8 @@ pub(crate) const LARGEST_VALUE: f64 = 1e30;
 /// A longer `Data.Delay` is no delay, but damage.
 const LONGEST_DELAY_S: f64 = 10.0;
 
-/// Some of a subject's responses, at the subject's own rate.
+/// Some of a subject's responses, at the subject's own rate. Rows count from 0 to below
+/// [`Self::rows`] and ears are 0 and 1; like indexing, the methods may panic on any other.
 #[derive(Clone, Debug)]
 pub struct Recording {
     /// `[row, ear, tap]`: the rows asked for, then those that the sides were judged by.
@@ -66,9 +67,7 @@ impl Subject {
         let mut recording = Recording {
             mended,
             responses,
-            delay_samples: Array2::from_shape_fn((rows.len(), 2), |(row, ear)| {
-                header.delay_samples(rows[row], ear)
-            }),
+            delay_samples: header.delay_samples().select(Axis(0), &rows),
             directions,
             asked: points.len(),
             rate_hz: self.rate_hz,
@@ -111,8 +110,7 @@ impl Recording {
 
     /// One row's response; ear 0 is the left. Its [delay](Self::delay_samples) comes before it.
     pub fn response(&self, row: usize, ear: usize) -> &[f64] {
-        let taps = self.taps();
-        &self.responses.as_slice().unwrap_or_default()[(2 * row + ear) * taps..][..taps]
+        self.responses.slice(s![row, ear, ..]).to_slice().unwrap_or_default()
     }
 
     /// The file's `Data.Delay` for one response.

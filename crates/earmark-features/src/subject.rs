@@ -92,6 +92,14 @@ impl Subject {
         if rate_hz != stated_hz {
             findings.push(Finding::WrongRate { stated_hz, true_hz: rate_hz });
         }
+        if recognised.is_none() && Equalised::of(&header.attributes).is_none() {
+            let doubt = intake.registry.doubts_rate(header.attribute("DatabaseName"), stated_hz);
+            findings.extend(doubt.map(|(dataset, likely_hz)| Finding::DoubtfulRate {
+                dataset: dataset.name.clone(),
+                stated_hz,
+                likely_hz,
+            }));
+        }
         let other_setup = recognised.as_ref().and_then(|file| file.variant.other_setup.clone());
         findings.extend(other_setup.map(Finding::OtherSetup));
 
@@ -136,6 +144,11 @@ impl Subject {
     /// How earmark equalised the file, if it did.
     pub fn equalised(&self) -> Option<Equalised> {
         Equalised::of(&self.attributes)
+    }
+
+    /// Whether it was written by an equaliser that had been fitted on its subject.
+    pub fn was_fitted_on(&self) -> bool {
+        self.equalised() == Some(Equalised::FittedOn)
     }
 
     /// Whether a distance is that of the sources in use.

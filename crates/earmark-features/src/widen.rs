@@ -31,6 +31,7 @@ impl Features {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let mut ground = CommonGround { directions, ..self.ground().clone() };
+        ground.check(self.labs())?;
         while ground.directions != self.ground().directions {
             let outcomes = progress.each("Harmonising", self.members(), |member| {
                 ground.harmonise_subject(&member.subject, Keep::default())

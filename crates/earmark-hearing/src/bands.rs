@@ -25,6 +25,16 @@ fn centres_hz() -> [f64; BANDS] {
     std::array::from_fn(|band| knee_hz * ((first + band as f64) / EAR_QUALITY).exp_m1())
 }
 
+fn erb_hz(centre_hz: f64) -> f64 {
+    LEAST_ERB_HZ + centre_hz / EAR_QUALITY
+}
+
+/// The gain at some frequency of the auditory filter around `centre_hz`: a fourth-order gammatone
+/// that is one equivalent rectangular bandwidth wide.
+pub fn auditory_gain(hz: f64, centre_hz: f64) -> Complex64 {
+    Complex64::new(1.0, (hz - centre_hz) / (DECAY_PER_ERB * erb_hz(centre_hz))).powi(-4)
+}
+
 /// One filter, over the bins that it lets through.
 struct Band {
     first_bin: usize,
@@ -44,13 +54,9 @@ impl Bank {
     pub fn new(size: usize, rate_hz: f64) -> Self {
         let (step_hz, mut planner) = (rate_hz / size as f64, FftPlanner::new());
         let bands = centres_hz().map(|centre_hz| {
-            let erb_hz = LEAST_ERB_HZ + centre_hz / EAR_QUALITY;
-            let width = ((SPAN_ERB * erb_hz / step_hz) as usize).next_power_of_two();
+            let width = ((SPAN_ERB * erb_hz(centre_hz) / step_hz) as usize).next_power_of_two();
             let first_bin = ((centre_hz / step_hz).round() as usize).saturating_sub(width / 2);
-            let gain = |bin| {
-                let detuning = (bin as f64 * step_hz - centre_hz) / (DECAY_PER_ERB * erb_hz);
-                Complex32::new(1.0, detuning as f32).powi(-4)
-            };
+            let gain = |bin| narrowed(&auditory_gain(bin as f64 * step_hz, centre_hz));
             let gains = (first_bin..(first_bin + width).min(size / 2)).map(gain).collect();
             Band { first_bin, gains, inverse: planner.plan_fft_inverse(width) }
         });
@@ -75,7 +81,7 @@ impl Bank {
     /// only a short transform of the band's own bins.
     pub fn excitations_db(&mut self, spectrum: &[Complex64]) -> [f64; BANDS] {
         self.bins.clear();
-        self.bins.extend(spectrum.iter().map(|bin| Complex32::new(bin.re as f32, bin.im as f32)));
+        self.bins.extend(spectrum.iter().map(narrowed));
         self.bands.each_ref().map(|band| {
             let passed = band.gains.iter().zip(&self.bins[band.first_bin..]).map(|(g, x)| g * x);
             self.output.clear();
@@ -90,6 +96,10 @@ impl Bank {
             power_to_db(f64::from(sums.iter().sum::<f32>()) / self.output.len() as f64)
         })
     }
+}
+
+fn narrowed(value: &Complex64) -> Complex32 {
+    Complex32::new(value.re as f32, value.im as f32)
 }
 
 #[cfg(test)]
@@ -113,7 +123,7 @@ mod tests {
         (response[3], response[8], response[40]) = (1.0, -0.6, 0.3);
         let found = Bank::new(2_048, 96e3).excitations_db(Fft::new(2_048).spectrum(&response));
         for (centre_hz, found) in centres_hz().into_iter().zip(found) {
-            let decay_hz = DECAY_PER_ERB * (LEAST_ERB_HZ + centre_hz / EAR_QUALITY);
+            let decay_hz = DECAY_PER_ERB * erb_hz(centre_hz);
             let pole = (Complex64::new(-decay_hz, centre_hz) * TAU / 96e3).exp();
             let mut stages = [Complex64::ZERO; 4];
             let rectified = response.iter().map(|&sample| {

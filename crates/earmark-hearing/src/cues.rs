@@ -30,7 +30,8 @@ pub struct Responses<'a> {
     pub directions: &'a [Direction],
     /// The sampling rate.
     pub rate_hz: f64,
-    /// `[direction, ear]`: a delay that comes before each response, such as SOFA's `Data.Delay`.
+    /// `[direction, ear]`, or one row for all: a delay that comes before each response, such as
+    /// SOFA's `Data.Delay`.
     pub delay_samples: Option<ArrayView2<'a, f64>>,
 }
 
@@ -107,7 +108,9 @@ impl Cues {
                     slow_response: slow.signal(heard)[..slow_taps].to_vec(),
                 }
             });
-            let stated_s = delay_samples.map_or(0.0, |d| d[[row, 1]] - d[[row, 0]]) / rate_hz;
+            let stated_s = delay_samples
+                .map_or(0.0, |d| d[[row % d.nrows(), 1]] - d[[row % d.nrows(), 0]])
+                / rate_hz;
             let (slow_left, slow_right) = (&left.slow_response, &right.slow_response);
             Cue {
                 direction,
@@ -144,7 +147,9 @@ impl Responses<'_> {
         if !RATES_HZ.contains(&self.rate_hz) {
             return Err(Error::Rate(self.rate_hz));
         }
-        let fits = |d: ArrayView2<f64>| d.dim() == (rows, 2) && d.iter().all(|d| d.is_finite());
+        let fits = |d: ArrayView2<f64>| {
+            [(1, 2), (rows, 2)].contains(&d.dim()) && d.iter().all(|d| d.is_finite())
+        };
         if !self.delay_samples.is_none_or(fits) {
             return Err(Error::Delays(directions));
         }

@@ -7,12 +7,13 @@ mod distance;
 mod listener;
 mod scoring;
 
+pub use bands::auditory_gain;
 pub use cues::{Cues, Responses};
 pub use distance::Distance;
+pub use earmark_sofa::Direction;
 pub use listener::Listener;
+pub use ndarray;
 pub use scoring::Errors;
-
-use earmark_sofa::Direction;
 
 /// Why some responses cannot be listened to.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -46,8 +47,9 @@ pub enum Error {
     Unsound(Direction),
     /// Too few directions, or too small a part of the sphere, to learn a template from.
     #[error(
-        "a model listener needs at least {least} directions that come within {reach}° of {share} % \
-         of the sphere, but found {directions} that reach {covered_percent:.0} %; use a denser grid",
+        "a model listener needs at least {least} directions that come within {reach}° of {share} \
+         % of the sphere, but found {directions} that reach {covered_percent:.0} %; use a denser \
+         grid",
         least = listener::LEAST_DIRECTIONS,
         reach = listener::REACH_DEG,
         share = listener::LEAST_COVERED_PERCENT

@@ -109,7 +109,7 @@ fn grids_that_cannot_serve_are_refused() {
 fn bad_responses_are_refused() {
     let directions = rings(60, 2);
     let mut samples = head(&directions, 0.0, RATE_HZ);
-    let (good, delays) = (responses(&samples, &directions), Array2::zeros((1, 2)));
+    let (good, delays) = (responses(&samples, &directions), Array2::zeros((3, 2)));
     assert!(matches!(Cues::of(responses(&samples, &directions[1..])), Err(Error::Shape { .. })));
     assert_eq!(Cues::of(Responses { rate_hz: 16e3, ..good }), Err(Error::Rate(16e3)));
     let delay_samples = Some(delays.view());

@@ -6,6 +6,9 @@ use crate::text::{TERMINAL_COLUMNS, count, wrap};
 use crate::verdict::Verdict;
 use crate::{Audit, Error, FORMAT, sections, store};
 
+/// A key that only this kind of `results.json` has.
+const OWN_KEY: &str = "common_ground";
+
 impl Audit {
     /// Writes `report.html`, `results.json`, `tables/*.csv` and `figures/*.svg` into `out_dir`.
     ///
@@ -13,7 +16,13 @@ impl Audit {
     /// result as it was and a kill leaves only whole files. Tables and figures that an earlier run
     /// wrote and this one does not are removed, unless someone has edited them.
     pub fn write(&self, out_dir: impl AsRef<Path>) -> Result<(), Error> {
-        store::write(self, sections::page, out_dir.as_ref())
+        store::write(self, sections::page, OWN_KEY, out_dir.as_ref())
+    }
+
+    /// Refuses a folder whose `results.json` is not an audit's, as [`Self::write`] does. Ask before
+    /// a long job.
+    pub fn check_way(out_dir: impl AsRef<Path>) -> Result<(), Error> {
+        store::check_way(out_dir.as_ref(), OWN_KEY)
     }
 
     /// Reads a `results.json`, and refuses any format but [`FORMAT`].

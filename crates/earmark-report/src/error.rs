@@ -7,13 +7,16 @@ use std::{io, path::PathBuf};
 #[non_exhaustive]
 pub enum Error {
     /// An output could not be written.
-    #[error("cannot write {}; free some space or choose another output folder", path.display())]
+    #[error("cannot write {}: {reason}; free some space or write elsewhere", path.display())]
     Write {
         /// The file or folder.
         path: PathBuf,
-        /// The system's reason.
-        source: io::Error,
+        /// What the operating system said.
+        reason: io::Error,
     },
+    /// Writing would replace results of another kind.
+    #[error("{} holds other results; move it, or choose another output folder", .0.display())]
+    OtherResults(PathBuf),
     /// A results file could not be read.
     #[error("cannot read {}", path.display())]
     Read {

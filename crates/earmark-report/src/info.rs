@@ -132,10 +132,8 @@ impl HrtfInfo {
         ];
         facts.extend(self.sides.iter().map(|SideCues { direction, itd_us, ild_db }| {
             let azimuth = number(direction.azimuth_deg, 0);
-            (
-                "at the side",
-                format!("ITD {itd_us:+.0} µs, ILD {ild_db:+.1} dB at azimuth {azimuth}°"),
-            )
+            let (itd_us, ild_db) = (itd_us.round() + 0.0, (10.0 * ild_db).round() / 10.0 + 0.0);
+            ("at the side", format!("ITD {itd_us:+} µs, ILD {ild_db:+.1} dB at azimuth {azimuth}°"))
         }));
         let span = |db| ("mean power", format!("spans {db:.1} dB from 0.5 to 14 kHz"));
         facts.extend(self.diffuse_field_span_db.map(span));

@@ -115,5 +115,5 @@ fn digest(bytes: &[u8]) -> String {
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |source| Error::Write { path: path.into(), source }
+    move |reason| Error::Write { path: path.into(), reason }
 }

@@ -12,8 +12,10 @@ use crate::{Error, json};
 pub fn write<T: Serialize + DeserializeOwned>(
     results: &T,
     page: fn(&T) -> Page,
+    own_key: &str,
     out_dir: &Path,
 ) -> Result<(), Error> {
+    check_way(out_dir, own_key)?;
     let json = json::to_string(results)?;
     // serde_json writes NaN as null, which would give a file that nobody can read back.
     serde_json::from_str::<T>(&json).map_err(|_| Error::NotFinite)?;
@@ -21,6 +23,15 @@ pub fn write<T: Serialize + DeserializeOwned>(
     files.push(OutputFile::new("results.json", json));
     files.push(OutputFile::new("report.html", html));
     output::replace(out_dir, &files)
+}
+
+/// Refuses a folder whose `results.json` lacks the `own_key` of this kind of results.
+pub fn check_way(out_dir: &Path, own_key: &str) -> Result<(), Error> {
+    let path = out_dir.join("results.json");
+    match fs::read(&path).map(|json| serde_json::from_slice::<serde_json::Value>(&json)) {
+        Ok(Ok(earlier)) if earlier.get(own_key).is_none() => Err(Error::OtherResults(path)),
+        _ => Ok(()),
+    }
 }
 
 /// Refuses any format but the `expected` one.

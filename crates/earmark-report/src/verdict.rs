@@ -52,7 +52,8 @@ impl<'a> Verdict<'a> {
         };
         let (score, chance) = (percent(best.test_accuracy), percent(self.audit.chance));
         let scores = format!(
-            "the best classifier names the right lab {score} of the time, against {chance} by chance"
+            "the best classifier names the right lab {score} of the time, against \
+                     {chance} by chance"
         );
         match self.outcome() {
             Some(true) if self.classifiers_miss_it() => format!(
@@ -67,13 +68,16 @@ impl<'a> Verdict<'a> {
                 }
             }
             Some(true) => format!("{labs} can be told apart: {scores}."),
-            _ if self.leak().is_some() => format!(
-                "{labs} get no verdict: a classifier scores far below chance, which points to a leak."
-            ),
+            _ if self.leak().is_some() => {
+                format!(
+                    "{labs} get no verdict: a classifier scores far below chance, which \
+                         points to a leak."
+                )
+            }
             None => format!("{labs} have too few people for a verdict."),
             Some(false) => format!(
-                "{labs} were not shown to differ{}: the best classifier scores {score}, and at most \
-                 {} with 95\u{A0}% confidence, against {chance} by chance.",
+                "{labs} were not shown to differ{}: the best classifier scores {score}, and at \
+                 most {} with 95\u{A0}% confidence, against {chance} by chance.",
                 if self.timing_only().is_some() { " in magnitude" } else { "" },
                 percent(best.interval[1]),
             ),

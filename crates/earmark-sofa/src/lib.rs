@@ -1,34 +1,13 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(feature = "files", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "files"), doc = "Directions, and their matching. `files` adds SOFA.")]
 
-mod atomic;
-mod attributes;
-mod chunks;
-mod convention;
 mod direction;
-mod error;
-mod finding;
 mod grid;
-mod hdf;
-mod header;
-pub mod limits;
-mod model;
-mod pose;
-mod read;
-#[cfg(feature = "netcdf")]
-mod reference;
-#[cfg(test)]
-mod tests;
-mod write;
 
-pub use atomic::write_atomically;
-pub use attributes::Attributes;
-pub use convention::DataType;
 pub use direction::{Direction, Position, even_directions};
-pub use error::{Error, Problem};
-pub use finding::Finding;
 pub use grid::Grid;
-pub use header::Header;
-pub use model::{Sofa, Variable};
-pub use read::{Data, SofaFile};
-#[cfg(feature = "netcdf")]
-pub use reference::read_with_netcdf;
+
+#[cfg(feature = "files")]
+mod file;
+#[cfg(feature = "files")]
+pub use {file::*, ndarray};

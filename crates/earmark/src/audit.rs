@@ -60,6 +60,13 @@ impl Auditing<'_> {
         let folds = folds_in_turn(&chosen, self.folds)?;
         let labs = inventory::labs(features, &chosen, Some(&folds), self.registry)?;
         let mut caveats = Vec::from_iter(features.mixed_targets());
+        let unused = labs.iter().map(|lab| lab.people_found - lab.subjects.len()).sum::<usize>();
+        if let (1.., None, (smallest, people)) = (unused, self.people, features.smallest_lab()) {
+            caveats.push(format!(
+                "Each lab gives {people} people, as {smallest} has no more, so {unused} are left \
+                 out."
+            ));
+        }
         let designs = self.possible_designs(features, &mut caveats)?;
         if self.xgboost && designs.iter().any(|one| one.classifier == Classifier::BoostedTrees) {
             caveats.push("The boosted trees were grown by XGBoost, not by earmark.".to_owned());
@@ -119,6 +126,12 @@ impl Auditing<'_> {
         notes.extend(empty.iter().map(|design| {
             format!("No bin lies in {}, so the experiment on it is left out.", design.band)
         }));
+        let top_hz = features.ground().rate_hz / 2.0;
+        if possible.iter().any(|design| design.band.high_hz > top_hz) {
+            notes.push(format!(
+                "At the common rate the spectra end at {top_hz} Hz, and so does every band."
+            ));
+        }
         Ok(possible)
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use earmark_classify::{Estimate, Folds};
 use earmark_datasets::{Dataset, Registry};
-use earmark_features::{Band, CommonGround, Equalised, Features, Lab, Member, Scaling, Subject};
+use earmark_features::{Band, CommonGround, Features, Lab, Member, Scaling, Subject};
 use earmark_report as report;
 use earmark_simulate::SIMULATED_MARK;
 use earmark_sofa::Direction;
@@ -93,8 +93,7 @@ pub(crate) fn labs(
 /// The labs that hold equalised files of people that the equaliser was fitted on.
 pub(crate) fn fitted_on(features: &Features) -> Vec<report::FittedOn> {
     let count = |lab: &Lab| {
-        let marks = lab.subjects.iter().map(|subject| subject.equalised());
-        let files = marks.filter(|&mark| mark == Some(Equalised::FittedOn)).count();
+        let files = lab.subjects.iter().filter(|subject| subject.was_fitted_on()).count();
         (files > 0).then(|| report::FittedOn { setup: lab.name.clone(), files })
     };
     features.labs().iter().filter_map(count).collect()

@@ -90,7 +90,7 @@ impl Loss<'_> {
     }
 }
 
-type Solved<T> = std::result::Result<T, argmin::core::Error>;
+type Solved<T> = Result<T, argmin::core::Error>;
 type ValueAndGradient = (f64, Vec<f64>);
 
 /// The loss at `start + stretch × step`, as a function of the step.

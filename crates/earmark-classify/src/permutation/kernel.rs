@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::{Null, Shuffles};
 use crate::Result;
-use crate::error::expect_length;
 
 /// So many features are standardised at a time, which bounds the copy.
 const BLOCK: usize = 2_048;
@@ -17,9 +16,9 @@ impl Shuffles {
     /// the kernel depends on the classes. Time and memory grow with the square of the rows.
     ///
     /// # Errors
-    /// If `records` has another number of rows than there are classes.
+    /// If `records` has not one row for each class given, or a value is not finite.
     pub fn kernel(&self, records: ArrayView2<f32>) -> Result<Null> {
-        expect_length("rows, one for each class given", self.rows(), records.nrows())?;
+        self.check(records)?;
         let kernel = gaussian_kernel(records);
         let overall = kernel.sum() / kernel.len() as f64;
         let within = |class: &[u32]| {

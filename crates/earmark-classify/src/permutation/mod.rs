@@ -7,6 +7,7 @@
 mod kernel;
 mod scan;
 
+use ndarray::ArrayView2;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -14,7 +15,8 @@ use rand_chacha::ChaCha8Rng;
 pub use scan::Scan;
 
 use crate::Result;
-use crate::error::expect_at_least;
+use crate::error::{expect_at_least, expect_length};
+use crate::samples::check_finite;
 
 /// The true classes of some rows, and random shuffles of them.
 #[derive(Debug, Clone)]
@@ -65,6 +67,11 @@ impl Shuffles {
         (log_factorial(self.rows()) - alike).exp().round()
     }
 
+    fn check(&self, records: ArrayView2<f32>) -> Result<()> {
+        expect_length("rows, one for each class given", self.rows(), records.nrows())?;
+        check_finite(records)
+    }
+
     fn rows(&self) -> usize {
         self.orders[0].len()
     }
@@ -109,7 +116,7 @@ pub struct Family {
 }
 
 impl Family {
-    /// Combines the statistics.
+    /// Combines the statistics, which must all come from one [`Shuffles`].
     pub fn of<'a>(members: impl IntoIterator<Item = &'a Null>) -> Self {
         let mut best_ranks = Vec::new();
         for Null(values) in members {
@@ -174,6 +181,15 @@ mod tests {
         };
         let alarms = (0..400).filter(is_alarm).count();
         assert!((22..=55).contains(&alarms), "{alarms} of 400");
+    }
+
+    #[test]
+    fn a_value_that_is_no_number_is_refused_and_not_taken_for_no_difference() {
+        let (mut records, shuffles) = noise(1, 5);
+        records[[3, 2]] = f32::NEG_INFINITY;
+        assert!(
+            shuffles.kernel(records.view()).is_err() && shuffles.scan(records.view(), 0.0).is_err()
+        );
     }
 
     #[test]

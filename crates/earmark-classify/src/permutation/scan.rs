@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use super::{Null, Shuffles};
 use crate::Result;
-use crate::error::expect_length;
 
 /// So many features are worked on side by side.
 const LANES: usize = 64;
@@ -33,7 +32,7 @@ impl Shuffles {
     /// stand out on a feature that hardly varies.
     ///
     /// # Errors
-    /// If `records` has another number of rows than there are classes.
+    /// If `records` has not one row for each class given, or a value is not finite.
     pub fn scan(&self, records: ArrayView2<f32>, least_deviation: f32) -> Result<Scan> {
         self.scan_blocks(records, least_deviation, false)
     }
@@ -43,7 +42,7 @@ impl Shuffles {
     /// features move together, and so lower the threshold for the rest. It is not an exact test.
     ///
     /// # Errors
-    /// If `records` has another number of rows than there are classes.
+    /// If `records` has not one row for each class given, or a value is not finite.
     pub fn scan_residuals(&self, records: ArrayView2<f32>, least_deviation: f32) -> Result<Scan> {
         self.scan_blocks(records, least_deviation, true)
     }
@@ -54,7 +53,7 @@ impl Shuffles {
         least_deviation: f32,
         on_residuals: bool,
     ) -> Result<Scan> {
-        expect_length("rows, one for each class given", self.rows(), records.nrows())?;
+        self.check(records)?;
         let blocks = Vec::from_iter(records.axis_chunks_iter(Axis(1), LANES));
         let scan_block = |records: &ArrayView2<f32>| {
             let mut block = Block::new(self, *records, least_deviation);

@@ -40,7 +40,8 @@ linfa_classifier!(
     RbfSvm,
     RbfSvmParams,
     RbfSvmValidParams {
-        /// The weight of the loss against the penalty, above 0.
+        /// The weight of the loss against the penalty, above 0. Where classes overlap, the time
+        /// grows with it, to minutes at a million.
         c: f64 = 10.0,
         /// The most rows to train on, at least one for each class. From more, a subsample is drawn that
         /// is as even across classes as they allow, because the cost grows with the square of the rows.

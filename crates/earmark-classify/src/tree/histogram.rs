@@ -160,8 +160,8 @@ mod tests {
 
             let mut histogram = Histogram::EMPTY;
             histogram.fill(&block, &(0..99).collect::<Vec<_>>(), &sums);
-            let [widest, narrowest] = [Level::new(), Level::baseline()]
-                .map(|level| dispatch!(level, simd => histogram.best_split(simd, &block, total, penalty)));
+            let search = |level: Level| dispatch!(level, simd => histogram.best_split(simd, &block, total, penalty));
+            let [widest, narrowest] = [Level::new(), Level::baseline()].map(search);
             assert_eq!(widest, narrowest);
             assert_eq!((widest.feature, widest.bin), (expected.0, expected.1));
         }

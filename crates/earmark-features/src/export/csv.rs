@@ -8,6 +8,9 @@ use earmark_sofa::write_atomically;
 use super::Export;
 use crate::Error;
 
+const LABELS: [&str; 8] =
+    ["setup", "subject", "side", "person", "fold", "fitted_on", "azimuth_deg", "elevation_deg"];
+
 impl Export<'_> {
     /// Writes the labels and magnitudes. `path` keeps what it held until the new file is whole.
     pub fn write_csv(&self, path: impl AsRef<Path>) -> Result<(), Error> {
@@ -15,7 +18,6 @@ impl Export<'_> {
         features.require_bins(band)?;
         let folds = self.ear_folds()?;
         let unit = if linear { "magnitude" } else { "db" };
-        let labels = ["setup", "subject", "side", "person", "fold", "azimuth_deg", "elevation_deg"];
         let bins = features.frequencies_hz(band).into_iter().map(|hz| format!("{unit}_{hz:.1}_hz"));
         let shown =
             |&db: &f32| if linear { db_to_amplitude(db.into()) as f32 } else { db }.to_string();
@@ -23,7 +25,7 @@ impl Export<'_> {
 
         Ok(write_atomically(path.as_ref(), |draft| {
             let mut csv = csv::Writer::from_path(draft)?;
-            csv.write_record(labels.map(String::from).into_iter().chain(bins))?;
+            csv.write_record(LABELS.map(String::from).into_iter().chain(bins))?;
             for (((member, side), fold), ear) in
                 features.each_ear().zip(folds).zip(magnitudes.outer_iter())
             {
@@ -36,6 +38,7 @@ impl Export<'_> {
                         side.name().to_owned(),
                         member.person.to_string(),
                         fold.to_string(),
+                        member.subject.was_fitted_on().to_string(),
                         direction.azimuth_deg().to_string(),
                         direction.elevation_deg().to_string(),
                     ];

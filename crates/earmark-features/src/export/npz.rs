@@ -60,6 +60,7 @@ impl Export<'_> {
         let labs = self.features.labs();
         let ears = Vec::from_iter(self.features.each_ear().map(|(member, _)| member));
         archive.list("fold", folds.iter().map(|&fold| fold as i64))?;
+        archive.list("fitted_on", ears.iter().map(|member| member.subject.was_fitted_on()))?;
         archive.texts("held_out_setup", labs.iter().map(|lab| &lab.name[..]))?;
         let shape = (labs.len(), ears.len());
         let test = Array2::from_shape_fn(shape, |(lab, ear)| ears[ear].lab == lab);

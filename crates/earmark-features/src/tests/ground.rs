@@ -75,3 +75,20 @@ fn a_file_that_shares_nothing_is_bad_and_a_lab_that_shares_nothing_is_described(
         "{message}"
     );
 }
+
+#[test]
+fn a_ground_that_was_edited_to_nonsense_is_refused() {
+    let features = features_of(person(1)).unwrap();
+    let edits: [fn(&mut crate::CommonGround); 3] = [
+        |ground| ground.taps = 0,
+        |ground| ground.rate_hz = 44.1,
+        |ground| ground.directions.clear(),
+    ];
+    for edit in edits {
+        let mut ground = features.ground().clone();
+        edit(&mut ground);
+        let outcome = ground.harmonise(features.labs(), crate::Keep::default(), &());
+        assert!(matches!(outcome, Err(Error::Setting { .. })), "{ground:?}");
+    }
+    assert!(features.at_directions(Vec::new(), &()).is_err());
+}

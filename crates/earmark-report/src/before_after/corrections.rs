@@ -67,9 +67,20 @@ pub fn section(results: &Equalisation) -> Section {
     let headers =
         ["Lab", "Azimuth (°)", "Frequency (Hz)", "Common (dB)", "Directional (dB)", "ITD (µs)"];
     section
-        .paragraph("The figures show how each lab’s mean differs from the target. The equaliser takes that away, at every elevation.")
-        .figures(common.into_iter().chain(itd), "The colouring is shown against the labs’ middle up to 18 kHz, and the ITD, which is not corrected, on the horizontal plane.")
-        .figures(labs.iter().enumerate().map(map), "The horizontal plane, as a mean of the left ear and the mirrored right one, so 90° faces the ear.")
+        .paragraph(
+            "The figures show how each lab’s mean differs from the target. The equaliser \
+                    takes the levels away at every elevation, and leaves the ITD.",
+        )
+        .figures(
+            common.into_iter().chain(itd),
+            "The colouring is shown against the labs’ middle up to 18 kHz, and the ITD on the \
+             horizontal plane.",
+        )
+        .figures(
+            labs.iter().enumerate().map(map),
+            "The horizontal plane, as a mean of the left ear and the mirrored right one, so 90° \
+             faces the ear.",
+        )
         .data(Table::new("corrections", headers, rows))
 }
 

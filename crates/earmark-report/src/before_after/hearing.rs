@@ -6,8 +6,8 @@ use crate::text::{count, list, number, percent};
 use crate::{Equalisation, Harm, Localisation};
 
 const ERRORS: [&str; 3] = ["Lateral (°)", "Polar (°)", "Quadrant (%)"];
-const HARM: &str = "Harm is the rise in a model listener’s error, as a share of the rise with another person’s ears: \
-                    0 is none, and 1 is as bad as a stranger’s ears.";
+const HARM: &str = "Harm is the rise in a model listener’s error, as a share of the rise with \
+                    another person’s ears: 0 is none, and 1 is as bad as a stranger’s ears.";
 
 fn errors(of: &Localisation) -> [Harm; 3] {
     [of.lateral_rms_deg, of.polar_rms_deg, of.quadrant_errors_percent]
@@ -35,7 +35,8 @@ fn mean_harms(labs: &[(&String, &Localisation)]) -> Option<String> {
 pub fn answer(results: &Equalisation) -> Option<String> {
     let labs = localised(results);
     Some(format!(
-        "Where another person’s ears count as 1, the harm to a model listener is {}, over {} with a dense grid.",
+        "Where another person’s ears count as 1, the harm to a model listener is {}, over {} with \
+         a dense grid.",
         mean_harms(&labs)?,
         count(labs.len(), "lab", "labs"),
     ))
@@ -58,19 +59,22 @@ fn all_errors(name: &'static str, processed: &str, labs: &[(&String, &Localisati
             row![setup, name, own, processed, other]
         })
     });
-    let table = Table::new(name, ["Lab", "Error", "Own ears", processed, "Another’s"], rows).caption(
-        "Lateral and polar errors are RMS angles, and a quadrant error confuses front and back or up and down. \
-         The model has no motor noise, so its errors are smaller than people’s.",
-    );
+    let table = Table::new(name, ["Lab", "Error", "Own ears", processed, "Another’s"], rows)
+        .caption(
+            "Lateral and polar errors are RMS angles, and a quadrant error confuses front \
+                  and back or up and down. The model has no motor noise, so its errors are \
+                  smaller than people’s.",
+        );
     Section::new("The errors themselves").table(table)
 }
 
 pub fn section(results: &Equalisation) -> Section {
     let kept = results.personal_cues_kept.map(|kept| {
         format!(
-            "Flat spectra would fool every classifier, so what is kept counts as much as what is hidden. A person’s cues \
-             are how their directional pattern differs from their lab’s mean, in auditory bands from 0.7 to 18 kHz. \
-             Held-out people keep {} of them, by energy.",
+            "Flat spectra would fool every classifier, so what is kept counts as much as what is \
+             hidden. A person’s cues are how their directional pattern differs from their lab’s \
+             mean, in auditory bands from 0.7 to 18 kHz. Held-out people keep {} of them, by \
+             energy.",
             percent(kept.max(0.0))
         )
     });
@@ -80,14 +84,23 @@ pub fn section(results: &Equalisation) -> Section {
                 .map(|db| Cell::rounded(db, 1));
         row![&lab.setup, spectral, directional, Cell::rounded(lab.itd_us, 0), ild]
     });
-    let distances = Table::new("distances", ["Lab", "Spectrum (dB)", "Directional part (dB)", "ITD (µs)", "ILD (dB)"], distances).caption(
-        "The RMS change from the original to the equalised file, which includes the fingerprint that was taken away. \
-         Spectra are in auditory bands. All but the first column leave out what all directions share.",
+    let distances = Table::new(
+        "distances",
+        ["Lab", "Spectrum (dB)", "Directional part (dB)", "ITD (µs)", "ILD (dB)"],
+        distances,
+    )
+    .caption(
+        "The RMS change from the original to the equalised file, which includes the \
+              fingerprint that was taken away. Spectra are in auditory bands. All but the first \
+              column leave out what all directions share.",
     );
     let labs = localised(results);
     Section::new("Is the person kept?")
         .paragraph(kept.unwrap_or_default())
-        .table(harms("harm", &labs).caption(format!("{HARM} It includes the loss of the fingerprint, which the model has learnt as part of its own ears.")))
+        .table(harms("harm", &labs).caption(format!(
+            "{HARM} It includes the loss of the fingerprint, which the model has learnt as part \
+             of its own ears."
+        )))
         .folded(all_errors("localisation", "Equalised", &labs))
         .table(distances)
 }
@@ -103,14 +116,17 @@ pub fn disturbance(results: &Equalisation) -> Section {
     let mean = mean_harms(&labs).map(|harms| format!(" The mean harm is {harms}."));
     section
         .paragraph(format!(
-            "Each lab’s difference from the target, in its directional part and its ITD, was imposed on the ears of {} from {}.{}",
+            "Each lab’s difference from the target, in its directional part and its ITD, was \
+             imposed on the ears of {} from {}.{}",
             count(disturbance.listeners_from.len(), "listener", "listeners"),
             list(&disturbance.listeners_from),
             mean.unwrap_or_default(),
         ))
-        .table(harms("fingerprint-harm", &labs).column("Colouring (dB)", colouring).caption(format!(
-            "{HARM} The model adapts to a colouring of all directions, so that is given apart: its RMS in auditory bands, \
-             against the labs’ middle."
-        )))
+        .table(harms("fingerprint-harm", &labs).column("Colouring (dB)", colouring).caption(
+            format!(
+                "{HARM} The model adapts to a colouring of all directions, so that is given \
+                     apart: its RMS in auditory bands, against the labs’ middle."
+            ),
+        ))
         .folded(all_errors("fingerprint-localisation", "Imposed", &labs))
 }

@@ -4,7 +4,7 @@ use crate::chart::{Dots, Figure};
 use crate::page::Section;
 use crate::sections::names::{self, INTERVALS};
 use crate::table::{Cell, Table, row};
-use crate::text::{count, percent, with_interval};
+use crate::text::{count, list, percent, with_interval};
 use crate::{Change, Equalisation, Judgement, Protocol, Score, View};
 
 pub const BEFORE_AND_AFTER: &[&str] = &["Before", "After"];
@@ -54,6 +54,21 @@ pub fn best_of_each_view(results: &Equalisation) -> Table {
     Table::new("best-classifiers", ["Scored on", "View", "Before (%)", "After (%)"], rows)
 }
 
+/// A warning of the views in which the best score stays nearer to its old value than to chance.
+pub fn failure(results: &Equalisation) -> Option<String> {
+    let stays = |(_, Change { before, after }): &(_, Change<Score>)| {
+        after.interval[0] > results.chance
+            && after.accuracy > results.chance.midpoint(before.accuracy)
+    };
+    let views =
+        by_view(results.held_out.as_ref()?).filter(stays).map(|(view, _)| format!("“{view}”"));
+    let views = Some(list(views)).filter(|views| !views.is_empty())?;
+    Some(format!(
+        "Most of the fingerprint remains in {views}. A model that sees the files so can \
+                  still learn the lab."
+    ))
+}
+
 /// Whether anything of the fingerprint is left, by the stricter protocol too.
 pub fn answer(results: &Equalisation) -> Option<String> {
     let after = Vec::from_iter(
@@ -64,25 +79,29 @@ pub fn answer(results: &Equalisation) -> Option<String> {
         [View::Spectrum, View::Waveform].map(|view| best(held_out, Some(view)));
     let views = spectrum.zip(waveform).map(|(spectrum, waveform)| {
         format!(
-            " After equalising, the best scores {} on spectra in the paper’s band and {} on waveforms.",
+            " After equalising, the best scores {} on spectra in the paper’s band and {} on \
+             waveforms.",
             percent(spectrum.after.accuracy),
             percent(waveform.after.accuracy)
         )
     });
-    let stricter = results.fresh_people.as_ref().and_then(|protocol| best(protocol, None)).map(|best| {
-        format!(
-            " A classifier that also learns from such people, the stricter test, goes from {} to {}.",
-            percent(best.before.accuracy),
-            with_interval(best.after)
-        )
-    });
+    let stricter =
+        results.fresh_people.as_ref().and_then(|protocol| best(protocol, None)).map(|best| {
+            format!(
+                " A classifier that also learns from such people, the stricter test, goes from {} \
+                 to {}.",
+                percent(best.before.accuracy),
+                with_interval(best.after)
+            )
+        });
     let outcome = match after.iter().any(|score| score.interval[0] > results.chance) {
         true => "So the labs can still be told apart more often than by chance.",
         false => "No interval lies above chance, though more people might reveal a difference.",
     };
     let (views, stricter) = (views.unwrap_or_default(), stricter.unwrap_or_default());
     Some(format!(
-        "Every classifier is scored on people whom the equaliser never saw.{views}{stricter} {outcome}"
+        "Every classifier is scored on people whom the equaliser never \
+                  saw.{views}{stricter} {outcome}"
     ))
 }
 
@@ -91,17 +110,27 @@ pub fn section(results: &Equalisation) -> Section {
     let held_out = results.held_out.as_ref().map(|protocol| {
         let (scored, folds) = (people(protocol.scored_people), protocol.folds);
         match protocol.fitted_people {
-            0 => format!("Held-out people: classifiers are cross-validated on {scored} of each lab, in {folds} folds."),
-            fitted => format!(
-                "Held-out people: {scored} of each lab are dealt to {folds} folds. For each fold the equaliser is \
-                 fitted anew, on at least {fitted} of each lab. Classifiers learn from the fitted people’s files, and are scored on the others’."
-            ),
+            0 => {
+                format!(
+                    "Held-out people: classifiers are cross-validated on {scored} of each \
+                         lab, in {folds} folds."
+                )
+            }
+            fitted => {
+                format!(
+                    "Held-out people: {scored} of each lab are dealt to {folds} folds. For \
+                         each fold the equaliser is fitted anew, on at least {fitted} of each \
+                         lab. Classifiers learn from the fitted people’s files, and are scored on \
+                         the others’."
+                )
+            }
         }
     });
     let fresh = results.fresh_people.as_ref().map(|protocol| {
         format!(
-            "Fresh people: the equaliser is fitted on at least {} of each lab, and classifiers both learn and are scored \
-             among {} others. They can then also learn the error of the fit, which marks everyone of a lab alike.",
+            "Fresh people: the equaliser is fitted on at least {} of each lab, and classifiers \
+             both learn and are scored among {} others. They can then also learn the error of the \
+             fit, which marks everyone of a lab alike.",
             people(protocol.fitted_people),
             protocol.scored_people,
         )
@@ -120,7 +149,10 @@ pub fn section(results: &Equalisation) -> Section {
         .list(held_out.into_iter().chain(fresh))
         .figures(
             figures,
-            &format!("The paper’s band is 0.187–18 kHz. All views but “off the plane” are of the horizontal plane. {INTERVALS}"),
+            &format!(
+                "The paper’s band is 0.187–18 kHz. All views but “off the plane” are of the \
+                      horizontal plane. {INTERVALS}"
+            ),
         )
         .folded(Section::new("Every classifier").table(every_classifier(results)))
 }

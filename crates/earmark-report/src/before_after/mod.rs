@@ -11,12 +11,21 @@ use crate::page::{Page, Section};
 use crate::sections::{names, provenance, simulator_caution};
 use crate::table::{Table, row};
 use crate::text::{TERMINAL_COLUMNS, number, percent, wrap};
-use crate::{EQUALISATION_FORMAT, Equalisation, Error, store};
+use crate::{Change, EQUALISATION_FORMAT, Equalisation, Error, Protocol, store};
+
+/// A key that only this kind of `results.json` has.
+const OWN_KEY: &str = "personal_cues_kept";
 
 impl Equalisation {
     /// Writes the report into `out_dir`, in the manner of [`Audit::write`](crate::Audit::write).
     pub fn write(&self, out_dir: impl AsRef<Path>) -> Result<(), Error> {
-        store::write(self, page, out_dir.as_ref())
+        store::write(self, page, OWN_KEY, out_dir.as_ref())
+    }
+
+    /// Refuses a folder whose `results.json` is not an equalisation's, as [`Self::write`] does.
+    /// Ask before a long job.
+    pub fn check_way(out_dir: impl AsRef<Path>) -> Result<(), Error> {
+        store::check_way(out_dir.as_ref(), OWN_KEY)
     }
 
     /// Reads a `results.json`, and refuses any format but [`EQUALISATION_FORMAT`].
@@ -28,7 +37,8 @@ impl Equalisation {
     pub fn summary(&self) -> String {
         let table = Some(judges::best_of_each_view(self)).filter(|table| !table.is_empty());
         let unjudged = self.caveats.iter().filter(|_| self.held_out.is_none()).cloned();
-        let paragraphs = [headline(self)].into_iter().chain(hearing::answer(self)).chain(unjudged);
+        let paragraphs = [Some(headline(self)), judges::failure(self), hearing::answer(self)];
+        let paragraphs = paragraphs.into_iter().flatten().chain(unjudged);
         let paragraphs = paragraphs.chain(cautions(self)).map(|text| wrap(&text, TERMINAL_COLUMNS));
         Vec::from_iter(table.map(|table| table.to_terminal()).into_iter().chain(paragraphs))
             .join("\n")
@@ -52,7 +62,7 @@ fn page(results: &Equalisation) -> Page {
         title: "earmark equalisation",
         headline: headline(results),
         lead: lead.chain(lead_caveats.iter().cloned()).collect(),
-        alarm: None,
+        alarm: judges::failure(results),
         cautions: cautions(results),
         stamp: names::stamp(&results.labs),
         sections: vec![
@@ -68,7 +78,8 @@ fn page(results: &Equalisation) -> Page {
             provenance::settings_and_inputs(settings(results), &results.labs),
         ],
         footer: format!(
-            "Made by earmark {}. The model listener follows Barumerli and others (2023); no person took part in a listening test.",
+            "Made by earmark {}. The model listener follows Barumerli and others (2023); no \
+             person took part in a listening test.",
             results.earmark_version
         ),
     }
@@ -80,23 +91,29 @@ fn headline(results: &Equalisation) -> String {
         .personal_cues_kept
         .map(|kept| format!(", and {} of the personal cues are kept", percent(kept.max(0.0))));
     let kept = kept.unwrap_or_default();
-    match results.held_out.as_ref().and_then(|protocol| judges::best(protocol, None)) {
-        Some(best) => format!(
-            "Equalising these {labs} takes the best classifier from {} to {}, against {} by chance{kept}.",
-            percent(best.before.accuracy),
-            percent(best.after.accuracy),
-            percent(results.chance),
-        ),
-        None => format!(
+    let best = |protocol: &Option<Protocol>| judges::best(protocol.as_ref()?, None);
+    let Some(Change { before, after }) = best(&results.held_out) else {
+        return format!(
             "The files of {labs} were equalised, but no classifier could test the result{kept}."
-        ),
-    }
+        );
+    };
+    let stricter = best(&results.fresh_people)
+        .map(|fresh| format!(" ({} in the stricter test)", percent(fresh.after.accuracy)));
+    format!(
+        "Equalising these {labs} takes the best classifier from {} to {}{}, against {} by \
+         chance{kept}.",
+        percent(before.accuracy),
+        percent(after.accuracy),
+        stricter.unwrap_or_default(),
+        percent(results.chance),
+    )
 }
 
 fn cautions(results: &Equalisation) -> Vec<String> {
     let fitted = (!results.corrections.is_empty()).then_some(
-        "The written files come from an equaliser that was fitted on their subjects, so auditing them proves nothing. \
-         To score a model on them, fit the equaliser on its training people alone.",
+        "The written files come from an equaliser that was fitted on their subjects, \
+                    so auditing them proves nothing. To score a model on them, fit the equaliser \
+                    on its training people alone.",
     );
     fitted.into_iter().chain(simulator_caution(&results.labs)).map(String::from).collect()
 }

@@ -33,8 +33,9 @@ pub fn section(results: &Equalisation) -> Section {
     });
     section
         .paragraph(format!(
-            "{answer} A model tells which of {} directions a sound came from, by one ear’s spectrum. On a lab that it has \
-             not seen, it scores {} before equalising and {} after. On labs that it has seen, it scores {} and {}.",
+            "{answer} A model tells which of {} directions a sound came from, by one ear’s \
+             spectrum. On a lab that it has not seen, it scores {} before equalising and {} \
+             after. On labs that it has seen, it scores {} and {}.",
             after.directions,
             with_interval(before.unseen),
             with_interval(after.unseen),
@@ -44,9 +45,10 @@ pub fn section(results: &Equalisation) -> Section {
         .figures(
             [Figure::new("task-unseen-lab", "Telling the direction in a new lab", dots)],
             &format!(
-                "Logistic regression, trained on {} of the other labs. The equaliser saw none of the task’s people, \
-                 though a method that learns has seen other people of every lab, with their directions, \
-                 and part of any gain comes from what the method replaces by the target’s values. {INTERVALS}",
+                "Logistic regression, trained on {} of the other labs. The equaliser saw none of \
+                 the task’s people, though a method that learns has seen other people of every \
+                 lab, with their directions, and part of any gain comes from what the method \
+                 replaces by the target’s values. {INTERVALS}",
                 count(after.training_people, "person", "people"),
             ),
         )

@@ -1,4 +1,4 @@
-//! A linear axis with round ticks, and its place on a canvas.
+//! An axis with round ticks, and its place on a canvas.
 
 use super::canvas::{Align, Canvas, Drawn, Text};
 use super::colour::{MUTED, RULE};
@@ -14,6 +14,7 @@ pub struct Axis {
     low: f64,
     high: f64,
     step: f64,
+    is_logarithmic: bool,
 }
 
 impl Axis {
@@ -26,7 +27,13 @@ impl Axis {
         let least = (high - low) / MAX_STEPS;
         let decade = 10f64.powf(least.log10().floor());
         let round = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * decade >= least);
-        Self { label, low, high, step: decade * round.unwrap_or(10.0) }
+        Self { label, low, high, step: decade * round.unwrap_or(10.0), is_logarithmic: false }
+    }
+
+    /// The same over the positive values on a logarithmic scale, if they span a decade.
+    pub fn logarithmic(label: &'static str, values: impl IntoIterator<Item = f64>) -> Self {
+        let axis = Self::over(label, values.into_iter().filter(|&value| value > 0.0));
+        Self { is_logarithmic: axis.low > 0.0 && axis.high >= 10.0 * axis.low, ..axis }
     }
 
     /// The same axis, widened to end on ticks.
@@ -44,11 +51,17 @@ impl Axis {
         Scale { axis: self, from, to }
     }
 
-    fn ticks(&self) -> impl Iterator<Item = f64> {
+    fn ticks(&self) -> Vec<f64> {
+        if self.is_logarithmic {
+            let decades = (self.low.log10().floor() as i32..).take(MAX_STEPS as usize);
+            let ticks = decades.flat_map(|power| [1.0, 2.0, 5.0].map(|n| n * 10f64.powi(power)));
+            return ticks.filter(|tick| (self.low..=self.high).contains(tick)).collect();
+        }
         let first = (self.low / self.step - 1e-9).ceil();
         (0..=MAX_STEPS as u8 + 2)
-            .map(move |index| (first + f64::from(index)) * self.step)
+            .map(|index| (first + f64::from(index)) * self.step)
             .filter(|tick| *tick <= self.high + 1e-9 * self.step)
+            .collect()
     }
 }
 
@@ -61,7 +74,11 @@ pub struct Scale<'a> {
 impl Scale<'_> {
     /// The pixel of `value`, kept within the axis.
     pub fn at(&self, value: f64) -> f64 {
-        let share = (value - self.axis.low) / (self.axis.high - self.axis.low);
+        let Axis { low, high, is_logarithmic, .. } = *self.axis;
+        let share = match is_logarithmic {
+            true => (value.max(low) / low).log(high / low),
+            false => (value - low) / (high - low),
+        };
         self.from + share.clamp(0.0, 1.0) * (self.to - self.from)
     }
 
@@ -113,13 +130,14 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_cover_a_rounded_axis() {
-        let ticks = |axis: Axis| axis.ticks().map(tick_label).collect::<Vec<_>>().join(" ");
+        let ticks = |axis: Axis| Vec::from_iter(axis.ticks().into_iter().map(tick_label)).join(" ");
         assert_eq!(ticks(Axis::over("", [0.0, 22.05])), "0 5 10 15 20");
         assert_eq!(
             ticks(Axis::over("", [-0.25, f64::NAN, 0.12]).rounded()),
             "−0.3 −0.2 −0.1 0 0.1 0.2"
         );
         assert_eq!(ticks(Axis::over("", [3.0])), "3 3.2 3.4 3.6 3.8 4");
+        assert_eq!(ticks(Axis::logarithmic("", [0.0, 0.19, 18.0])), "0.2 0.5 1 2 5 10");
     }
 
     #[test]

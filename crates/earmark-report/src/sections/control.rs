@@ -63,7 +63,10 @@ pub fn section(audit: &Audit) -> Section {
         .paragraph(outcomes.chain([conclusion.into()]).collect::<Vec<_>>().join(" "))
         .figures(
             [Figure::new("control", "One lab dealt into parts", Dots::single(dots, chance))],
-            &format!("The best of several classifiers, which tends to lie a little above chance. {INTERVALS}"),
+            &format!(
+                "The best of several classifiers, which tends to lie a little above chance. \
+                      {INTERVALS}"
+            ),
         )
         .data(Table::of_scores("control", experiment_headers(["Scaling"]), rows))
 }

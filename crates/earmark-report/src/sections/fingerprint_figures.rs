@@ -86,7 +86,8 @@ impl<'a> Figures<'a> {
             (name.into(), frequencies_khz(lab).zip(part.db.iter().copied()).collect())
         });
         (!lab.common.db.is_empty()).then(|| Plot {
-            x: self.frequency.clone(),
+            // Most fingerprints lie in the bass, which the maps leave a sliver.
+            x: Axis::logarithmic(FREQUENCY_LABEL, frequencies_khz(lab)),
             y: self.difference.clone(),
             marks: Marks::Stressed(
                 lines.into(),

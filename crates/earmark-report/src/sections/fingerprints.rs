@@ -18,9 +18,10 @@ pub fn section(audit: &Audit) -> Section {
     }
     let figures = Figures::of(audit);
     let section = section.paragraph(finding(audit)).paragraph(
-        "Each lab is set against the middle of the others. What is common to all directions points \
-         to the loudspeaker, microphones or equalisation, and the directional rest to the room or \
-         the pose. Marks of significance allow for all the labs, directions and frequencies tested.",
+        "Each lab is set against the middle of the others. What is common to all \
+                    directions points to the loudspeaker, microphones or equalisation, and the \
+                    directional rest to the room or the pose. Marks of significance allow for all \
+                    the labs, directions and frequencies tested.",
     );
     let cards =
         audit.fingerprints.iter().enumerate().map(|(index, lab)| card(audit, &figures, index, lab));
@@ -30,9 +31,15 @@ pub fn section(audit: &Audit) -> Section {
 fn finding(audit: &Audit) -> String {
     let all = audit.fingerprints.len();
     match audit.fingerprints.iter().filter(|lab| lab.strongest_band_hz.is_some()).count() {
-        0 if audit.significance.is_none() => "There are too few people to test any lab’s difference.".into(),
+        0 if audit.significance.is_none() => {
+            "There are too few people to test any lab’s difference.".into()
+        }
         0 => "No lab has a band that sets it apart.".into(),
-        _ if all == 2 => "With two labs, each one’s difference mirrors the other’s, so the files alone cannot say which lab causes it.".into(),
+        _ if all == 2 => {
+            "With two labs, each one’s difference mirrors the other’s, so the files alone cannot \
+             say which lab causes it."
+                .into()
+        }
         found if found == all => format!("Each of the {all} labs has a band that sets it apart."),
         found => format!("A band sets apart {found} of the {all} labs."),
     }
@@ -52,7 +59,8 @@ fn card(audit: &Audit, figures: &Figures, index: usize, lab: &Fingerprint) -> Se
     let with_figures = |section: Section| {
         section.figures(
             figures.main(lab).map(|figure| figure.panel(index)),
-            "Thick lines and full colour are significant; thin lines and faded cells are not. All labs share these scales.",
+            "Thick lines and full colour are significant; thin lines and faded cells are not. All \
+             labs share these scales.",
         )
     };
     let card = match audit.fingerprints.len() {

@@ -13,8 +13,9 @@ pub fn section(audit: &Audit) -> Section {
     let ground = &audit.common_ground;
     let section = Section::new("The labs")
         .paragraph(format!(
-            "Every lab was reduced to what all of them share: {}\u{A0}kHz, {} and {}, with {} from \
-             each. The paper’s classifiers see only the magnitude spectra of these responses.",
+            "For the classifiers, every lab was reduced to {}\u{A0}kHz, {} and {} that all share, \
+             with {} from each. The paper’s classifiers see only the magnitude spectra of these \
+             responses.",
             number(ground.rate_hz / 1000.0, 3),
             count(ground.taps, "sample", "samples"),
             count(ground.directions.len(), "direction", "directions"),

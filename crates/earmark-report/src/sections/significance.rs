@@ -23,8 +23,9 @@ pub fn section(audit: &Audit) -> Section {
     });
     section
         .paragraph(format!(
-            "{answer}: {}, {side} the accepted risk of {}. The test took {} from each lab and dealt \
-             them out again at random {}. It compares {}: all that the labs share, at any elevation.",
+            "{answer}: {}, {side} the accepted risk of {}. The test took {} from each lab and \
+             dealt them out again at random {}. It compares {}: all that the labs share, at any \
+             elevation.",
             p_value(test.p_value),
             percent(test.level),
             count(test.people_per_lab, "person", "people"),
@@ -37,7 +38,11 @@ pub fn section(audit: &Audit) -> Section {
              means that no shuffle matched the true labs. The measures were fixed beforehand, and \
              the p-value allows for their number.",
         )
-        .data(Table::new("permutation-test", ["Statistic", "True labs", "Percentile", "Shuffled labs"], rows))
+        .data(Table::new(
+            "permutation-test",
+            ["Statistic", "True labs", "Percentile", "Shuffled labs"],
+            rows,
+        ))
 }
 
 fn figure(statistic: &Statistic) -> Figure {

@@ -25,7 +25,8 @@ pub fn section(audit: &Audit) -> Section {
             with_interval(closest.score)
         ),
         _ => format!(
-            "The most alike are {}: between them, a classifier is right {} of the time. It does best between {}, at {}.",
+            "The most alike are {}: between them, a classifier is right {} of the time. It does \
+             best between {}, at {}.",
             list(&closest.setups),
             with_interval(closest.score),
             list(&furthest.setups),
@@ -41,7 +42,8 @@ pub fn section(audit: &Audit) -> Section {
         .list(similarity.groups.iter().filter_map(describe))
         .figures(
             [figure(audit, similarity, closest)],
-            "Darker pairs are more alike, and the labs are ordered so that alike ones are neighbours.",
+            "Darker pairs are more alike, and the labs are ordered so that alike ones are \
+             neighbours.",
         )
         .data(Table::of_scores("pairs", ["Lab", "Other lab"], scores))
         .data(Table::new("groups", ["Group", "Lab", "Likely cause"], groups))

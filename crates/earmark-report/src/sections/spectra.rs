@@ -20,7 +20,8 @@ pub fn section(audit: &Audit) -> Section {
         )
         .figures(
             spectra(audit).into_iter().chain(departures(audit)),
-            "Each lab’s magnitude after harmonising, averaged over its ears and the shared directions.",
+            "Each lab’s magnitude after harmonising, averaged over its ears and the shared \
+             directions.",
         )
         .data(Table::new("mean-spectra", ["Lab", "Frequency (Hz)", "Magnitude (dB)"], rows))
 }

@@ -55,7 +55,8 @@ fn finding(audit: &Audit) -> String {
     let scores = differing.filter_map(|timing| Some((timing.cue, best(timing)?.score)));
     match scores.max_by(|a, b| a.1.accuracy.total_cmp(&b.1.accuracy)) {
         Some((cue, score)) => format!(
-            "{answer} From the {} alone, a classifier names the lab {} of the time, against {} by chance.",
+            "{answer} From the {} alone, a classifier names the lab {} of the time, against {} by \
+             chance.",
             names::cue(cue),
             with_interval(score),
             percent(audit.chance),

@@ -40,7 +40,8 @@ pub fn section(audit: &Audit) -> Section {
                 Figure::new("task-more-labs", "Do the other labs’ people help?", dots(2)),
             ],
             &format!(
-                "Logistic regression, always tested on new people. In the first panel both models learn from {}. {INTERVALS}",
+                "Logistic regression, always tested on new people. In the first panel both models \
+                 learn from {}. {INTERVALS}",
                 count(transfer.training_people, "person", "people"),
             ),
         )
@@ -81,7 +82,8 @@ fn help(transfer: &Transfer) -> String {
     let clear: String =
         clear.map(|(change, labs)| format!(" The {change} is clear for {}.", list(labs))).collect();
     format!(
-        "Adding the other labs’ people to a lab’s own raises the score for {} of the {} labs, and lowers it for {}.{}",
+        "Adding the other labs’ people to a lab’s own raises the score for {} of the {} labs, and \
+         lowers it for {}.{}",
         labs(|lab| lab.with_others.accuracy > lab.alone.accuracy).len(),
         transfer.labs.len(),
         labs(|lab| lab.with_others.accuracy < lab.alone.accuracy).len(),

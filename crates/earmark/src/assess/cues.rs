@@ -2,6 +2,7 @@
 
 use earmark_dsp::{db_to_amplitude, power_to_db};
 use earmark_features::{Band, Ears};
+use earmark_hearing::auditory_gain;
 use ndarray::{Array2, Array3, Axis};
 
 use super::views::Views;
@@ -37,13 +38,12 @@ impl CuesKept {
     }
 }
 
-/// `[bin, band]`: the power response of a fourth-order gammatone filter at each bin of the band.
+/// `[bin, band]`: the power response of an auditory filter at each bin of the band.
 fn auditory_weights(frequencies_hz: &[f64]) -> Array2<f64> {
     let centres_hz = &frequencies_hz[CUE_BAND.bins(frequencies_hz)];
     let weights = Array2::from_shape_fn((frequencies_hz.len(), centres_hz.len()), |(bin, band)| {
         let (hz, centre_hz) = (frequencies_hz[bin], centres_hz[band]);
-        let detuning = (hz - centre_hz) / (1.019 * (24.7 + centre_hz / 9.265));
-        if hz > CUE_BAND.high_hz { 0.0 } else { (1.0 + detuning * detuning).powi(-4) }
+        if hz > CUE_BAND.high_hz { 0.0 } else { auditory_gain(hz, centre_hz).norm_sqr() }
     });
     &weights / &weights.sum_axis(Axis(0))
 }

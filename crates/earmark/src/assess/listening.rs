@@ -77,17 +77,23 @@ pub(super) fn assess(
         progress.step();
     }
     results.caveats.push(format!(
-        "Distances and localisation rest on up to {MOST_LISTENERS_A_LAB} people of each lab, at up to {DIRECTIONS} directions, so one lab’s harm is rough."
+        "Distances and localisation rest on up to {MOST_LISTENERS_A_LAB} people of \
+                       each lab, at up to {DIRECTIONS} directions, so one lab’s harm is rough."
     ));
     if !sparse.is_empty() {
         results.caveats.push(format!(
-            "A model listener needs a grid that covers most of the sphere, and a second person to compare with. So there are no localisation errors for {}.",
+            "A model listener needs a grid that covers most of the sphere, and a second person to \
+             compare with. So there are no localisation errors for {}.",
             sparse.join(", ")
         ));
     }
 
     if !equaliser.method().learns() {
-        results.caveats.push("This method learns no correction, so there is none to draw or to impose on a listener.".into());
+        results.caveats.push(
+            "This method learns no correction, so there is none to draw or to impose on a \
+             listener."
+                .into(),
+        );
     } else if !disturbed.is_empty() {
         let disturb = |setup: &String| {
             let lab = equaliser.for_lab(setup)?;
@@ -112,7 +118,9 @@ pub(super) fn assess(
             labs,
         });
         results.caveats.push(
-            "Where a lab has no measurement, its imposed fingerprint is that of its nearest one, which is a guess for a sparse grid.".into(),
+            "Where a lab has no measurement, its imposed fingerprint is that of its nearest one, \
+             which is a guess for a sparse grid."
+                .into(),
         );
     }
     Ok(())

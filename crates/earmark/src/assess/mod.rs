@@ -79,7 +79,8 @@ impl Assessing<'_> {
             or_caveat(outcome, "A test with classifiers", &mut results.caveats)?;
         } else {
             results.caveats.push(format!(
-                "Scoring classifiers and personal cues on held-out people needs {needed} people in each lab, and {} has {people}.",
+                "Scoring classifiers and personal cues on held-out people needs {needed} people \
+                 in each lab, and {} has {people}.",
                 all.smallest_lab().0
             ));
         }
@@ -90,7 +91,11 @@ impl Assessing<'_> {
                 listeners.retain(|member| folds.fold_of(member.person) == Some(0))
             }
             None if equaliser.method().learns() => {
-                results.caveats.push("The listeners are people that the equaliser was fitted on, as nobody could be held out.".into());
+                results.caveats.push(
+                    "The listeners are people that the equaliser was fitted on, as nobody could \
+                     be held out."
+                        .into(),
+                );
             }
             _ => {}
         }
@@ -127,27 +132,32 @@ fn blame(member: &Member) -> impl Fn(Flaw) -> Error {
 }
 
 fn remains(method: Method) -> Vec<String> {
-    let always = "Each file keeps its grid, its radius, its metadata and its name, and any of these still names the lab. \
-                  Give a model the same directions from every lab, and none of the rest.";
-    let fitted = "The equaliser behind the written files was fitted on their subjects, so an audit of them scores too low \
-                  and proves nothing. The scores here come from equalisers that were fitted without the people scored.";
-    let populations = "Whatever sets one lab’s people apart from another’s on average, such as the size of their heads, \
-                       is taken away with the fingerprint.";
+    let always = "Each file keeps its grid, its radius, its metadata and its name, and any of \
+                  these still names the lab. Give a model the same directions from every lab, and \
+                  none of the rest.";
+    let fitted = "The equaliser behind the written files was fitted on their subjects, so an \
+                  audit of them scores too low and proves nothing. The scores here come from \
+                  equalisers that were fitted without the people scored.";
+    let populations = "Whatever sets one lab’s people apart from another’s on average, such as \
+                       the size of their heads, is taken away with the fingerprint.";
     let lost = match method {
         Method::Format => {
-            "Only the rate, length, onset and level were made alike, so each lab’s colouring and room remain."
+            "Only the rate, length, onset and level were made alike, so each lab’s colouring and \
+             room remain."
         }
         Method::DiffuseField => {
-            "Each ear’s diffuse-field response is divided out, the person’s own part of it too. What a lab does to some \
-             directions and not to others remains."
+            "Each ear’s diffuse-field response is divided out, the person’s own part of it too. \
+             What a lab does to some directions and not to others remains."
         }
         Method::CommonMean => {
-            "The responses are minimum phase with the ITD put back. How much a lab’s people vary still marks it."
+            "The responses are minimum phase with the ITD put back. How much a lab’s people vary \
+             still marks it."
         }
         Method::Population => {
-            "Each person’s diffuse-field part, and their own levels below 750 Hz, are replaced. So are echoes after 2.9 ms \
-             and all phase but the ITD. The measure of personal cues does not count those. The ITD is left as measured, \
-             so it and the waveforms still show something of the lab."
+            "Each person’s diffuse-field part, and their own levels below 750 Hz, are replaced. \
+             So are echoes after 2.9 ms and all phase but the ITD. The measure of personal cues \
+             does not count those. The ITD is left as measured, so it and the waveforms still \
+             show something of the lab."
         }
     };
     let learnt = [fitted, populations].into_iter().filter(|_| method.learns());

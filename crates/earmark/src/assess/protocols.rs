@@ -34,7 +34,10 @@ impl<'a> Trial<'a> {
     ) -> Result<Self, Error> {
         let (all, people) = (corpus.features(), judged.smallest_lab().1);
         if (0..all.labs().len()).any(|lab| all.people_of(lab).len() > people) {
-            caveats.push(format!("Classifiers and personal cues are scored on {people} people of each lab, drawn at random."));
+            caveats.push(format!(
+                "Classifiers and personal cues are scored on {people} people of each lab, drawn \
+                 at random."
+            ));
         }
         if all.labs().len() == 1 {
             caveats.push("There is one lab, so a classifier has nothing to tell it from.".into());
@@ -96,7 +99,8 @@ impl<'a> Trial<'a> {
             if self.learns() { found.saturating_sub(LEAST_PEOPLE).min(found / 2) } else { found };
         if spare < FRESH_FOLDS {
             results.caveats.push(format!(
-                "The test among fresh people and the direction task need {} people in each lab, {LEAST_PEOPLE} of them to fit on, and {smallest} has {found}.",
+                "The test among fresh people and the direction task need {} people in each lab, \
+                 {LEAST_PEOPLE} of them to fit on, and {smallest} has {found}.",
                 LEAST_PEOPLE + FRESH_FOLDS
             ));
             return Ok(());
@@ -124,7 +128,11 @@ impl<'a> Trial<'a> {
                 judges: tally.judgements(),
             });
         } else {
-            results.caveats.push("This method learns nothing, so everyone is fresh to it and one test with classifiers is enough.".into());
+            results.caveats.push(
+                "This method learns nothing, so everyone is fresh to it and one test with \
+                 classifiers is enough."
+                    .into(),
+            );
         }
         progress.step();
 

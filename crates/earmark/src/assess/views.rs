@@ -47,16 +47,22 @@ impl Viewpoint {
         if level.is_empty() {
             (level, elevated) = (features.ground().directions.clone(), Vec::new());
             caveats.push(
-                "The labs share no horizontal direction, so classifiers see each lab’s nearest measurements to directions at \
-                 any elevation, and may tell the labs by their angles alone."
+                "The labs share no horizontal direction, so classifiers see each lab’s nearest \
+                 measurements to directions at any elevation, and may tell the labs by their \
+                 angles alone."
                     .into(),
             );
         } else if elevated.is_empty() {
-            caveats.push("The labs share no direction off the horizontal plane, so no classifier looks there.".into());
+            caveats.push(
+                "The labs share no direction off the horizontal plane, so no classifier looks \
+                 there."
+                    .into(),
+            );
         }
         if level.len().max(elevated.len()) > MOST_DIRECTIONS {
             caveats.push(format!(
-                "Classifiers see at most {MOST_DIRECTIONS} directions on the horizontal plane and as many off it, of the {} and {} that the labs share.",
+                "Classifiers see at most {MOST_DIRECTIONS} directions on the horizontal plane and \
+                 as many off it, of the {} and {} that the labs share.",
                 level.len(),
                 elevated.len()
             ));

@@ -51,6 +51,7 @@ fn classifier() -> impl TypedValueParser<Value = Classifier> {
 impl Audit {
     pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
         check_folder(&self.out)?;
+        earmark_report::Audit::check_way(&self.out)?;
         let registry = &self.inputs.reading.recognising.registry()?;
         let mut designs = self.band.map_or_else(Design::paper, Design::all_in);
         designs.retain(|design| {

@@ -138,8 +138,11 @@ impl Verify {
         }
         terminal.result(lines.join("\n"))?;
         if failures > 0 {
-            return Err(Exit::Input.because(format_args!("{} failed; `earmark datasets download` sets such files aside and fetches them again",
-            count(failures))));
+            return Err(Exit::Input.because(format_args!(
+                "{} failed; `earmark datasets download` sets such files aside and fetches them \
+                 again",
+                count(failures)
+            )));
         }
         Ok(())
     }

@@ -1,18 +1,21 @@
 //! `earmark equalise`, with `fit` and `apply`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use earmark_equalise::{Equaliser, Measuring, Method, check_apart};
-use earmark_features::{Folder, Intake, Lab, Subject, training_subjects};
+use earmark_equalise::{Applied, Equaliser, Measuring, Method, check_apart};
+use earmark_features::{Folder, Lab, Subject, training_subjects};
+use earmark_report::Equalisation;
 
 use super::Terminal;
 use super::exit::Exit;
-use super::inputs::{Reading, remark_on};
+use super::inputs::Reading;
 use super::outputs::{check_file, check_folder};
+use super::remarks::remark_on;
 use crate::Assessing;
 
 /// Where the one-step command stores its equaliser, within its output folder.
@@ -117,6 +120,7 @@ impl Equalise {
     fn in_one_step(self, terminal: &Terminal) -> anyhow::Result<()> {
         let out = self.out.context("--out is needed")?;
         check_folder(&out)?;
+        Equalisation::check_way(&out)?;
         let registry = &self.reading.recognising.registry()?;
         let (intake, skip_bad_files) =
             (self.reading.recognising.intake(registry), self.reading.skip_bad_files);
@@ -126,11 +130,13 @@ impl Equalise {
         let labs = folders.iter().map(|folder| Lab::open(folder, &intake)).collect();
         let corpus = Measuring { method: self.recipe.method, frozen: None, skip_bad_files }
             .run(labs, terminal)?;
-        remark_on(corpus.features(), terminal);
+        remark_on(corpus.features(), registry, terminal);
         let equaliser = corpus.fit(self.recipe.target.as_deref(), |_| true)?;
+        let applied = equaliser.apply(&folders, &intake, &out, terminal)?;
+        let noted = corpus.features().labs();
+        let written = conclude(applied, noted, &equaliser, &out, skip_bad_files, terminal)?;
         let model = out.join(MODEL_FILE);
         equaliser.write(&model)?;
-        let written = write_files(&equaliser, &folders, &intake, &out, skip_bad_files, terminal)?;
 
         let results = Assessing { seed: self.seed, registry }.run(&corpus, &equaliser, terminal);
         let results = results.with_context(|| {
@@ -165,12 +171,13 @@ impl Fit {
                     )));
                 }
             }
+            terminal.remark(format_args!("fold {} is held out of every lab", self.fold));
         }
         let skip_bad_files = self.reading.skip_bad_files;
         let measuring =
             Measuring { method: self.recipe.method, frozen: frozen.as_ref(), skip_bad_files };
         let corpus = measuring.run(labs, terminal)?;
-        remark_on(corpus.features(), terminal);
+        remark_on(corpus.features(), &registry, terminal);
         let equaliser = match &frozen {
             Some(frozen) => corpus.add_to(frozen, |_| true)?,
             None => corpus.fit(self.recipe.target.as_deref(), |_| true)?,
@@ -195,39 +202,39 @@ impl Apply {
         let (equaliser, folders) =
             (Equaliser::read(&self.model)?, Folder::list_all(&self.folders)?);
         let intake = self.reading.recognising.intake(&registry);
-        let written = write_files(
-            &equaliser,
-            &folders,
-            &intake,
-            &self.out,
-            self.reading.skip_bad_files,
-            terminal,
-        )?;
-        terminal.result(written)
+        let applied = equaliser.apply(&folders, &intake, &self.out, terminal)?;
+        let skip_bad_files = self.reading.skip_bad_files;
+        terminal.result(conclude(applied, &[], &equaliser, &self.out, skip_bad_files, terminal)?)
     }
 }
 
-/// Equalises the folders, and returns a line that says what was written.
-fn write_files(
+/// Deals with the bad files that the `noted` labs do not name already, and returns a line that
+/// says what was written.
+fn conclude(
+    applied: Applied,
+    noted: &[Lab],
     equaliser: &Equaliser,
-    folders: &[Folder],
-    intake: &Intake,
     out: &Path,
     skip_bad_files: bool,
     terminal: &Terminal,
 ) -> anyhow::Result<String> {
-    let applied = equaliser.apply(folders, intake, out, terminal)?;
-    if !applied.bad_files.is_empty() && (!skip_bad_files || applied.written == 0) {
-        terminal.remark(format_args!("the other {} files were written", applied.written));
-        return Err(earmark_features::Error::BadFiles(applied.bad_files).into());
+    let Applied { written, fitted_on, bad_files } = applied;
+    if !bad_files.is_empty() && (!skip_bad_files || written == 0) {
+        if written > 0 {
+            terminal.remark(format_args!("the other {written} files were written"));
+        }
+        return Err(earmark_features::Error::BadFiles(bad_files).into());
     }
-    applied.bad_files.iter().for_each(|file| terminal.remark(format_args!("left out {file}")));
+    let noted =
+        noted.iter().flat_map(|lab| lab.left_out.iter().map(|at| lab.folder.join(&at.file)));
+    let noted = HashSet::<_>::from_iter(noted);
+    for file in bad_files.iter().filter(|file| !noted.contains(&file.path)) {
+        terminal.remark(format_args!("left out {file}"));
+    }
     Ok(format!(
-        "{}: {} files of {} taps at {} Hz, {} of them of subjects that the equaliser was fitted on",
+        "{}: {written} files of {} taps at {} Hz; the equaliser was fitted on {fitted_on} of them",
         out.display(),
-        applied.written,
         equaliser.taps(),
         equaliser.rate_hz(),
-        applied.fitted_on,
     ))
 }

@@ -95,6 +95,7 @@ fn of_equalise(error: &Equalise) -> Exit {
         Equalise::Write(_)
         | Equalise::OverInput { .. }
         | Equalise::OverOriginal(_)
+        | Equalise::Leftover(_)
         | Equalise::OverOtherFile(_) => Exit::Output,
         Equalise::KnownLab(_) | Equalise::UnknownTarget { .. } | Equalise::NoTarget(_) => {
             Exit::Usage
@@ -108,7 +109,11 @@ fn of_simulate(error: &Simulate) -> Exit {
 }
 
 fn of_report(error: &Report) -> Exit {
-    if matches!(error, Report::Write { .. }) { Exit::Output } else { Exit::Other }
+    if matches!(error, Report::Write { .. } | Report::OtherResults(_)) {
+        Exit::Output
+    } else {
+        Exit::Other
+    }
 }
 
 fn of_sofa(error: &earmark_sofa::Error) -> Exit {

@@ -70,8 +70,8 @@ impl Features {
         features.mixed_targets().iter().for_each(|warning| terminal.remark(warning));
         if let fitted @ 1.. = fitted_on(&features).iter().map(|lab| lab.files).sum::<usize>() {
             terminal.remark(format_args!(
-                "the equaliser was fitted on the subjects of {fitted} of these files, so a score \
-                 on them is a leak; `earmark equalise fit --split` holds a fold out"
+                "the equaliser was fitted on the subjects of {fitted} of these files; testing on \
+                 them is a leak, whatever their fold, so test only where `fitted_on` is false"
             ));
         }
         let simulated = features.members().iter().any(|member| is_simulated(&member.subject));

@@ -1,6 +1,5 @@
 //! The arguments that say which labs to read, and on what common ground.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -8,6 +7,7 @@ use earmark_datasets::{Registry, RegistryError};
 use earmark_features::{Directions, Features, Harmonising, Intake, Keep, Lab, Side, Wishes};
 
 use super::Terminal;
+use super::remarks::remark_on;
 use super::values::{directions, hertz, positive};
 
 /// The labs, and how to harmonise them.
@@ -48,7 +48,8 @@ pub struct Recognising {
 #[command(next_help_heading = "Common ground")]
 struct Ground {
     /// `horizontal`, `shared` (elevated ones too), or a list of AZIMUTH[:ELEVATION] in degrees, such as 0,90,180:30
-    #[arg(long, default_value = "horizontal", value_parser = directions, allow_hyphen_values = true)]
+    #[arg(long, default_value = "horizontal", value_parser = directions)]
+    #[arg(allow_hyphen_values = true)]
     directions: Directions,
     /// How far a measurement may lie from the direction that it stands for
     #[arg(long, value_name = "DEGREES", default_value_t = Wishes::default().tolerance_deg)]
@@ -99,27 +100,11 @@ impl Inputs {
         let labs = Lab::open_all(&self.folders, &self.reading.recognising.intake(registry))?;
         let harmonising = Harmonising { wishes, keep, skip_bad_files: self.reading.skip_bad_files };
         let features = harmonising.run(labs, terminal)?;
-        remark_on(&features, terminal);
+        remark_on(&features, registry, terminal);
         Ok(match side {
             Sides::Both => features,
             Sides::Left => features.one_side(Side::Left),
             Sides::Right => features.one_side(Side::Right),
         })
     }
-}
-
-pub fn remark_on(features: &Features, terminal: &Terminal) {
-    for (index, lab) in features.labs().iter().enumerate() {
-        let mut files_by_text = BTreeMap::<_, Vec<_>>::new();
-        for note in features.notes(index) {
-            files_by_text.entry(note.text).or_default().push(note.file);
-        }
-        for (text, files) in files_by_text {
-            terminal.remark(match files.len() {
-                ..=5 => format!("{}: {}: {text}", lab.name, files.join(", ")),
-                count => format!("{}: {} and {} more: {text}", lab.name, files[0], count - 1),
-            });
-        }
-    }
-    features.ground().limits.iter().for_each(|limit| terminal.remark(limit));
 }

@@ -11,6 +11,7 @@ mod info;
 mod inputs;
 mod learning;
 mod outputs;
+mod remarks;
 mod reproduce;
 mod simulate;
 mod terminal;

@@ -46,6 +46,7 @@ impl Reproduce {
     /// Runs the command.
     pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
         check_folder(&self.out)?;
+        earmark_report::Audit::check_way(&self.out)?;
         let harmonising =
             Harmonising { skip_bad_files: self.skip_bad_files, ..Harmonising::default() };
         let registry = self.fetching.store.registry()?;

@@ -17,10 +17,12 @@ pub struct Simulate {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// How many people each lab measures
-    #[arg(long, value_name = "N", default_value_t = PAPER_PEOPLE as u16, value_parser = clap::value_parser!(u16).range(1..10_000))]
+    #[arg(long, value_name = "N", default_value_t = PAPER_PEOPLE as u16)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..10_000))]
     subjects: u16,
     /// How many of the ten labs to write
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u8).range(1..=10))]
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=10))]
     labs: u8,
     /// Switch the labs' artefacts off, so that nothing tells them apart
     #[arg(long)]

@@ -1,14 +1,19 @@
 //! Results on standard output; progress, warnings and errors on standard error.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::panic;
 use std::process::ExitCode;
 
 use clap::Args;
 use earmark_features::Progress;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tracing::level_filters::LevelFilter;
+use tracing::{Event, Level};
+use tracing_subscriber::Registry;
+use tracing_subscriber::fmt::format::{DefaultFields, Writer};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 
 use super::exit::Exit;
 
@@ -36,7 +41,8 @@ impl Global {
             _ => LevelFilter::WARN,
         };
         let log = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr);
-        log.without_time().with_target(false).init();
+        log.event_format(LogLine).init();
+        hush_reader_panics();
 
         let terminal = Terminal::new(self.quiet, self.quiet || self.verbose);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
@@ -48,6 +54,34 @@ impl Global {
         _ = writeln!(std::io::stderr(), "error: {}", printable(format!("{error:#}")));
         ExitCode::from(Exit::of(&error) as u8)
     }
+}
+
+/// Logs in the manner of the remarks and errors.
+struct LogLine;
+
+impl FormatEvent<Registry, DefaultFields> for LogLine {
+    fn format_event(
+        &self,
+        context: &FmtContext<Registry, DefaultFields>,
+        mut line: Writer,
+        event: &Event,
+    ) -> fmt::Result {
+        let mut text = String::new();
+        context.format_fields(Writer::new(&mut text), event)?;
+        let kind = if *event.metadata().level() <= Level::WARN { "note" } else { "debug" };
+        writeln!(line, "{kind}: {}", printable(text))
+    }
+}
+
+/// rust-hdf5 panics on some damage, which the reader turns into an error that names the file.
+fn hush_reader_panics() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        match info.location().is_some_and(|at| at.file().contains("rust-hdf5")) {
+            true => tracing::debug!("{info}"),
+            false => print(info),
+        }
+    }));
 }
 
 /// Where a command shows its progress and results.

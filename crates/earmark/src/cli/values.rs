@@ -25,6 +25,9 @@ pub fn band(text: &str) -> Result<Band, String> {
         text.split_once(['-', ',', ':']).ok_or("give two edges, such as 1000-18000")?;
     let band = Band::new(hertz(low)?, hertz(high)?);
     // Read letter by letter, 1-18k would begin at 1 Hz, which nobody means.
+    if hertz(high) == number(high) && band.high_hz < 30.0 {
+        return Err(format!("the edges are in Hz; for kHz write {}k-{}k", low.trim(), high.trim()));
+    }
     if hertz(low) == number(low)
         && hertz(high) != number(high)
         && (1e-9..30.0).contains(&band.low_hz)
@@ -58,7 +61,7 @@ mod tests {
         for text in ["1000-18000", "1k-18k", "1 kHz - 18 kHz", "1000,18000Hz", "1000-18k"] {
             assert_eq!(band(text), Ok(Band::new(1_000.0, 18_000.0)), "{text}");
         }
-        for text in ["18000", "18k-1k", "1-18k", "a-b", "0-inf"] {
+        for text in ["18000", "18k-1k", "1-18k", "1-18", "a-b", "0-inf"] {
             assert!(band(text).is_err(), "{text}");
         }
     }

@@ -105,9 +105,9 @@ fn a_rate_for_each_measurement_is_taken_only_if_equal() {
 #[test]
 fn a_delay_is_for_all_measurements_or_for_each() {
     let with_delay = |delay| round_trip(&plain().with_variable("Data.Delay", delay)).0;
-    assert_eq!(with_delay(Variable::new("IR", arr2(&[[3.0, 4.5]]))).delay_samples(3, 1), 4.5);
+    assert_eq!(with_delay(Variable::new("IR", arr2(&[[3.0, 4.5]]))).delay_samples()[[3, 1]], 4.5);
     let each = Array2::from_shape_fn((4, 2), |(row, ear)| (10 * row + ear) as f64);
-    assert_eq!(with_delay(Variable::new("MR", each)).delay_samples(3, 1), 31.0);
+    assert_eq!(with_delay(Variable::new("MR", each)).delay_samples()[[3, 1]], 31.0);
     assert_eq!(with_delay(Variable::new("I", arr1(&[0.0]))).findings, []);
     let findings = with_delay(Variable::new("C", arr1(&[1.0; 3]))).findings;
     assert!(

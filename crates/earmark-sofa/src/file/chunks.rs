@@ -11,8 +11,8 @@ use ndarray::{Array3, ArrayView3, Axis, s};
 use rust_hdf5::DatatypeMessage;
 use rust_hdf5::format::messages::filter::{FILTER_DEFLATE, FILTER_SHUFFLE};
 
+use super::hdf::Stored;
 use crate::Problem;
-use crate::hdf::Stored;
 
 /// Deflate cannot shrink data more than this, so a chunk that claims to is not allocated.
 const GREATEST_DEFLATE_RATIO: usize = 1_032;

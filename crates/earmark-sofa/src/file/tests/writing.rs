@@ -85,3 +85,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_file_that_was_read_is_written_again_with_its_delays_and_licence() {
+    let delays = ndarray::Array2::from_shape_fn((4, 2), |(row, ear)| (10 * row + ear) as f64);
+    for (sofa, data) in each_convention(&ramp((4, 2, 6))) {
+        let mut sofa = sofa.with_attribute("License", "CC0");
+        if let Some(stated) = sofa.variables.get_mut("Data.Delay") {
+            *stated = crate::Variable::new("MR", delays.clone());
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        sofa.write(file.path()).unwrap();
+        let copy = SofaFile::open(file.path()).unwrap().to_sofa().unwrap();
+        assert_eq!(copy, sofa);
+        assert_eq!(round_trip(&copy).1, data);
+    }
+}

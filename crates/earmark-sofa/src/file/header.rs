@@ -3,9 +3,10 @@
 use ndarray::{Array2, ArrayView2};
 use rust_hdf5::H5File;
 
-use crate::convention::SECTION_LENGTH;
-use crate::hdf::{self, Stored};
-use crate::{Attributes, DataType, Finding, Position, Problem, limits, pose};
+use super::convention::SECTION_LENGTH;
+use super::hdf::{self, Stored};
+use super::pose;
+use crate::{Attributes, DataType, Finding, Position, Problem, limits};
 
 /// What a file states about itself. Where a [`Finding`] is fatal, the fields that it concerns
 /// are empty.
@@ -94,9 +95,10 @@ impl Header {
         self.attribute("SOFAConventions")
     }
 
-    /// The delay that comes before a measurement's filter, in samples at the file's rate.
-    pub fn delay_samples(&self, measurement: usize, receiver: usize) -> f64 {
-        self.delays.get((measurement % self.delays.nrows(), receiver)).copied().unwrap_or(0.0)
+    /// The delay that comes before each filter, `[measurement, receiver]`, in samples at the file's
+    /// rate.
+    pub fn delay_samples(&self) -> ArrayView2<'_, f64> {
+        self.delays.broadcast((self.measurements, self.receivers)).unwrap_or(self.delays.view())
     }
 
     /// Turns a malformed variable into a finding, so that the rest can still be described.

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use ndarray::ArrayD;
 
 use super::*;
-use crate::convention::REQUIRED_VARIABLES;
-use crate::hdf::Stored;
-use crate::reference::has_old_hdf5;
-use crate::{Attributes, Finding, Variable, attributes, read_with_netcdf};
+use crate::file::attributes;
+use crate::file::convention::REQUIRED_VARIABLES;
+use crate::file::hdf::Stored;
+use crate::file::reference::has_old_hdf5;
+use crate::{Attributes, Finding, Variable, read_with_netcdf};
 
 fn bits<'a>(values: impl IntoIterator<Item = &'a f64>) -> Vec<u64> {
     values.into_iter().map(|value| value.to_bits()).collect()
@@ -48,7 +49,7 @@ fn assert_both_read_the_same(path: &Path) {
     }
     let delays = reference.get("Data.Delay").into_iter().flat_map(|found| &found.values);
     for (index, &delay) in delays.enumerate() {
-        let ours = header.delay_samples(index / header.receivers, index % header.receivers);
+        let ours = header.delay_samples()[[index / header.receivers, index % header.receivers]];
         assert_eq!(ours, delay, "Data.Delay in {path_text}");
     }
 }

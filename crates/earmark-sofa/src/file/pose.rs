@@ -2,8 +2,8 @@
 
 use rust_hdf5::H5File;
 
+use super::hdf::Stored;
 use crate::direction::{cross, dot};
-use crate::hdf::Stored;
 use crate::{Direction, Finding, Position, Problem};
 
 const ORIGIN: [f64; 3] = [0.0; 3];

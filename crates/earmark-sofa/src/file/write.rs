@@ -10,8 +10,9 @@ use std::path::Path;
 use libdeflater::{CompressionLvl, Compressor};
 use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, Hdf5Error, LibverBound};
 
-use crate::convention::{REQUIRED_ATTRIBUTES, REQUIRED_VARIABLES};
-use crate::{DataType, Error, Problem, Sofa, Variable, attributes, write_atomically};
+use super::attributes;
+use super::convention::{REQUIRED_ATTRIBUTES, REQUIRED_VARIABLES};
+use crate::{DataType, Error, Problem, Sofa, Variable, write_atomically};
 
 /// How netCDF marks a dimension that has no values of its own; its length follows.
 const BARE_DIMENSION: &str = "This is a netCDF dimension but not a netCDF variable.";

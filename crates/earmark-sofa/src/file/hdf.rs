@@ -2,7 +2,8 @@
 
 use rust_hdf5::{DatatypeMessage, H5Attribute, H5Dataset, H5File, StorageLayout};
 
-use crate::{Attributes, Problem, attributes, limits};
+use super::attributes;
+use crate::{Attributes, Problem, limits};
 
 /// A numeric variable whose declared size has been checked.
 pub(crate) struct Stored {

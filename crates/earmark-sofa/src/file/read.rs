@@ -1,17 +1,19 @@
 //! Opening a file, and reading the measurements that are wanted.
 
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use ndarray::Array3;
+use ndarray::{Array3, Axis};
 use rust_hdf5::H5File;
 
-use crate::hdf::Stored;
-use crate::{DataType, Error, Header, Problem, chunks, limits};
+use super::chunks;
+use super::hdf::Stored;
+use crate::{DataType, Error, Header, Problem, Sofa, Variable, limits};
 
-/// An open SOFA file. Opening reads the [`Header`] alone.
+/// An open SOFA file. Opening reads the [`Header`] alone. It stays on the thread that opened it.
 pub struct SofaFile {
     path: PathBuf,
     file_bytes: u64,
@@ -36,6 +38,12 @@ pub enum Data {
     Sections(Array3<f64>),
 }
 
+impl fmt::Debug for SofaFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SofaFile").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
 impl SofaFile {
     /// Opens a file without changing or locking it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -44,6 +52,9 @@ impl SofaFile {
     }
 
     fn try_open(path: &Path) -> Result<Self, Problem> {
+        if path.is_dir() {
+            return Err(Problem::NotSofa { found: "a folder", advice: "name the files in it" });
+        }
         let mut start = Vec::new();
         let raw = File::open(path).map_err(|error| unopened(path, error))?;
         let file_bytes = raw.metadata()?.len();
@@ -86,6 +97,31 @@ impl SofaFile {
     /// Reads every measurement.
     pub fn read_all(&self) -> Result<Data, Error> {
         self.read(&Vec::from_iter(0..self.header.measurements))
+    }
+
+    /// The file as one to edit and write: its filters, delays, rate and attributes, with the
+    /// sources as the listener sees them. Measurements without a usable source are left out, and
+    /// so is every other variable, such as the ears' positions.
+    pub fn to_sofa(&self) -> Result<Sofa, Error> {
+        let header = &self.header;
+        if let Some(finding) = header.findings.iter().find(|finding| finding.is_fatal()) {
+            return Err(Problem::Invalid(finding.to_string()).at(&self.path));
+        }
+        let usable = header.sources.iter().enumerate().filter_map(|(row, at)| Some((row, (*at)?)));
+        let (rows, sources): (Vec<_>, Vec<_>) = usable.unzip();
+        let rate_hz = header.rate_hz.unwrap_or_default();
+        let delays = Variable::new("MR", header.delay_samples().select(Axis(0), &rows));
+        let sofa = match self.read(&rows)? {
+            Data::Responses(responses) => Sofa::from_responses(responses, rate_hz, &sources)
+                .with_variable("Data.Delay", delays),
+            Data::Sections(sections) => {
+                Sofa::from_sections(sections, rate_hz, &sources).with_variable("Data.Delay", delays)
+            }
+            Data::Spectra { real, imaginary } => {
+                Sofa::from_spectra(real, imaginary, &header.frequencies_hz, &sources)
+            }
+        };
+        Ok(sofa.described_as(&header.attributes))
     }
 
     /// Refuses to make responses of `taps` for so many `measurements`, if they would take far more

@@ -23,7 +23,10 @@ pub enum Problem {
     #[error("it cannot be written: {0}; free some space or write elsewhere")]
     Unwritten(std::io::Error),
     /// The file is a symbolic link to this path, where nothing is.
-    #[error("it is a link to {}, which does not exist; fetch that file or mend the link", .0.display())]
+    #[error(
+        "it is a link to {}, which does not exist; fetch that file or mend the link",
+        .0.display()
+    )]
     BrokenLink(PathBuf),
     /// Something else was saved under a SOFA file's name.
     #[error("this is {found}, not a SOFA file; {advice}")]

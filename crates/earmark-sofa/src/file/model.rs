@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use ndarray::{Array, Array2, Array3, ArrayD, Dimension, arr1, arr2};
 
-use crate::attributes::usable_name;
-use crate::convention::{FORM_ATTRIBUTES, REQUIRED_ATTRIBUTES};
+use super::attributes::usable_name;
+use super::convention::{FORM_ATTRIBUTES, REQUIRED_ATTRIBUTES};
 use crate::{Attributes, DataType, Position};
 
 /// Half the distance between the ears that the conventions take as their default.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::convention::FORM_ATTRIBUTES;
+use super::convention::FORM_ATTRIBUTES;
 
 /// Text attributes by name.
 pub type Attributes = BTreeMap<String, String>;

@@ -1,0 +1,43 @@
+//! Telling the user what was left out, corrected or perhaps mistaken among the files.
+
+use std::collections::BTreeMap;
+
+use earmark_datasets::Registry;
+use earmark_features::{Features, Lab};
+
+use super::Terminal;
+use crate::inventory::holds;
+
+pub fn remark_on(features: &Features, registry: &Registry, terminal: &Terminal) {
+    for (index, lab) in features.labs().iter().enumerate() {
+        let mut files_by_text = BTreeMap::<_, Vec<_>>::new();
+        for note in features.notes(index) {
+            files_by_text.entry(note.text).or_default().push(note.file);
+        }
+        for (text, files) in files_by_text {
+            terminal.remark(match files.len() {
+                ..=5 => format!("{}: {}: {text}", lab.name, files.join(", ")),
+                count => format!("{}: {} and {} more: {text}", lab.name, files[0], count - 1),
+            });
+        }
+        if let nested @ 2.. = crowded_sub_folders(lab) {
+            terminal.remark(format_args!(
+                "{folder} is taken as one lab, though {nested} of its sub-folders hold several \
+                 people each; if those are the labs, give {folder}/*",
+                folder = lab.folder.components().as_path().display()
+            ));
+        }
+    }
+    let own = Vec::from_iter(registry.datasets().iter().filter(|dataset| dataset.is_users()));
+    let is_used = |dataset: &&_| features.labs().iter().any(|lab| holds(lab, dataset));
+    if !own.is_empty() && !own.iter().any(is_used) {
+        terminal.remark("no file fits the `variants` of your registry, so it has no effect");
+    }
+    features.ground().limits.iter().for_each(|limit| terminal.remark(limit));
+}
+
+/// How many of a lab's sub-folders hold three or more people. One for each person is common.
+fn crowded_sub_folders(lab: &Lab) -> usize {
+    let folders = lab.subjects.iter().filter_map(|subject| Some(subject.name.split_once('/')?.0));
+    Vec::from_iter(folders).chunk_by(|a, b| a == b).filter(|people| people.len() >= 3).count()
+}
