@@ -1,11 +1,14 @@
 //! What all labs are carried to: a mean and a spread at every direction, and one covariance.
 
+use std::array::from_fn;
+
 use earmark_dsp::{SphereFit, power_to_db};
+use earmark_features::Wishes;
 use earmark_sofa::{Direction, even_directions};
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::anchors::as_left_ear;
+use crate::anchors::{as_left_ear, grid_of};
 use crate::frame::Frame;
 
 /// A smooth function of the direction as the left ear has it: `[harmonic, channel]` of a [`SphereFit`].
@@ -32,8 +35,12 @@ type Result<T> = std::result::Result<T, earmark_dsp::Error>;
 
 impl Field {
     pub fn fit(observed: &[Observed], Detail { order, smoothing }: Detail) -> Result<Self> {
-        let vectors =
-            Vec::from_iter(observed.iter().flat_map(|part| part.directions).map(|at| at.vector()));
+        let pinned = observed.iter().any(|lab| lab.directions.len() >= (order + 1).pow(2));
+        let vectors = if pinned {
+            observed.iter().flat_map(|lab| lab.directions).map(|at| at.vector()).collect()
+        } else {
+            merged(observed)
+        };
         let weights = Vec::from_iter(observed.iter().flat_map(|part| part.weights).copied());
         let values = Vec::from_iter(observed.iter().flat_map(|part| &part.values).copied());
         let smoothing = smoothing / weights.iter().sum::<f64>();
@@ -71,6 +78,20 @@ impl Field {
         let power = levels.slice(s![.., ..knots]).mapv(|db| 10_f64.powf(db / 10.0));
         Ok((power.sum_axis(Axis(0)) / power.nrows() as f64).mapv(power_to_db))
     }
+}
+
+/// Each direction as a vector, moved to the middle of the labs' measurements that stand for it. A
+/// field that no dense grid pins down would explain the labs' difference by their grids' offset.
+fn merged(observed: &[Observed]) -> Vec<[f64; 3]> {
+    let grids = Vec::from_iter(observed.iter().map(|lab| grid_of(lab.directions)));
+    let tolerance_deg = Wishes::default().tolerance_deg;
+    let middle = |&own: &Direction| {
+        let twins = grids.iter().filter_map(|grid| grid.nearest(own, tolerance_deg));
+        let sum =
+            twins.fold([0.0; 3], |sum, twin| from_fn(|axis| sum[axis] + twin.1.vector()[axis]));
+        Direction::of(sum).unwrap_or(own).vector()
+    };
+    observed.iter().flat_map(|lab| lab.directions).map(middle).collect()
 }
 
 fn matrix(values: Vec<f64>, columns: usize) -> Array2<f64> {
