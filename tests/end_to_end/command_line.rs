@@ -135,3 +135,23 @@ fn results_of_another_kind_are_not_replaced() {
     }
     assert_eq!(fs::read_to_string(sandbox.path("results.json")).unwrap(), own);
 }
+
+#[test]
+fn damage_at_which_the_reader_panics_shows_as_one_plain_error() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.path("damaged.sofa");
+    let oldest = rust_hdf5::H5File::options().libver(rust_hdf5::LibverBound::Earliest);
+    let file = oldest.create(&path).unwrap();
+    file.new_dataset::<f64>().shape([1, 2, 8]).create("Data.IR").unwrap();
+    file.set_attr_string("Title", "of variable length").unwrap();
+    file.close().unwrap();
+    let mut bytes = fs::read(&path).unwrap();
+    let heap = bytes.windows(4).position(|signature| signature == b"GCOL").unwrap();
+    // The heap's version, and its size.
+    (bytes[heap + 4], bytes[heap + 12]) = (9, 45);
+    fs::write(&path, bytes).unwrap();
+
+    let stderr = assert_exits(&sandbox, 3, "info damaged.sofa").stderr;
+    assert_mentions(&stderr, &["error: damaged.sofa", "contradict each other"]);
+    assert_eq!(stderr.lines().count(), 1, "{stderr}");
+}

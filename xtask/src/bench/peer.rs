@@ -56,7 +56,9 @@ impl Comparison {
         match self {
             Self::Paper => vec![(Ours("audit --paper"), AUDIT_PY, Some(2.5))],
             Self::Audit => vec![(Ours("audit"), AUDIT_PY, None)],
-            Self::Equalise => vec![(Job::FitAndApply, AUDIT_PY, None)],
+            Self::Equalise => {
+                vec![(Job::FitAndApply, AUDIT_PY, None), (Ours("equalise"), AUDIT_PY, None)]
+            }
             Self::Features => vec![
                 (Ours("features"), REFERENCE_PY, Some(2.5)),
                 (Ours("features"), Script("hartufo_features.py"), Some(20.0)),

@@ -46,6 +46,13 @@ fn cut_transfers_resume_for_as_long_as_they_get_further() {
 }
 
 #[test]
+fn files_are_asked_for_uncompressed_so_that_ranges_count_their_own_bytes() {
+    let rig = Rig::new(1, FILES);
+    rig.assert_fetches(1);
+    assert_eq!(rig.server.take_requests()[0].accept_encoding.as_deref(), Some("identity"));
+}
+
+#[test]
 fn a_range_that_is_ignored_starts_the_file_again() {
     let rig = Rig::new(1, FILES);
     in_turn(&rig, vec![Act::Cut(500), Act::IgnoreRange]);

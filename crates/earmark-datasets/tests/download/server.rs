@@ -37,6 +37,7 @@ pub struct Request {
     pub path: String,
     pub range: Option<String>,
     pub if_range: Option<String>,
+    pub accept_encoding: Option<String>,
     /// How many requests for this path came before.
     pub repeat: usize,
     pub at: Instant,
@@ -128,6 +129,7 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         path: path.to_owned(),
         range: header("range: bytes="),
         if_range: header("if-range: "),
+        accept_encoding: header("accept-encoding: "),
         repeat: locked.requests.iter().filter(|earlier| earlier.path == path).count(),
         at: Instant::now(),
     };
