@@ -43,7 +43,7 @@ impl Store {
 pub struct Fetching {
     #[command(flatten)]
     pub store: Store,
-    /// Ask only this server, for URL/<dataset>/<file> and then the hosts' own paths
+    /// Ask only this server, for URL/DATASET/FILE and then the hosts' own paths
     #[arg(long, value_name = "URL")]
     mirror: Option<Mirror>,
     /// Make no request: use only what the cache holds
