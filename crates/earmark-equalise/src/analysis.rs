@@ -170,8 +170,7 @@ impl<'a> Analysis<'a> {
                 self.flatten(&mut spectrum, ear);
                 spectrum
             });
-            let stated_s =
-                (self.delay_samples(row, 1) - self.delay_samples(row, 0)) / self.frame.rate_hz;
+            let stated_s = self.recording.stated_itd_s(row);
             visit([&left, &right], stated_s);
             let itd_us = (1e6 * (self.itd.seconds_of_spectra(&left, &right) + stated_s)) as f32;
             (channels[[0, row, lead]], channels[[1, row, lead]]) = (itd_us, -itd_us);

@@ -141,13 +141,16 @@ impl Recording {
         power_to_db(energy(self.response(row, 0)) / energy(self.response(row, 1)))
     }
 
+    /// The part of the ITD that stands in `Data.Delay`, and not in the responses.
+    pub fn stated_itd_s(&self, row: usize) -> f64 {
+        (self.delay_samples(row, 1) - self.delay_samples(row, 0)) / self.rate_hz()
+    }
+
     /// For each of `rows`, how much later the sound reaches the right ear, `Data.Delay` included.
     pub fn itd_s(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<f64>, Flaw> {
         let mut itd = Itd::new(self.taps(), self.rate_hz())?;
         let of_row = |row| {
-            let stated_s =
-                (self.delay_samples(row, 1) - self.delay_samples(row, 0)) / self.rate_hz();
-            itd.seconds(self.response(row, 0), self.response(row, 1)) + stated_s
+            itd.seconds(self.response(row, 0), self.response(row, 1)) + self.stated_itd_s(row)
         };
         Ok(rows.into_iter().map(of_row).collect())
     }

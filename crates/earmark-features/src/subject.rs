@@ -84,15 +84,16 @@ impl Subject {
         check_kind(header)?;
         let mut findings: Vec<_> = header.findings.iter().cloned().map(Finding::Header).collect();
         let recognised = intake.recognise(path, header.attribute("DatabaseName"));
+        let is_original = Equalised::of(&header.attributes).is_none();
         // Equalising has dealt with the quirks that go by the file's name.
-        let quirks = recognised.as_ref().filter(|_| Equalised::of(&header.attributes).is_none());
+        let quirks = recognised.as_ref().filter(|_| is_original);
 
         let (stated_hz, taps) = rate_and_taps(header)?;
         let rate_hz = quirks.map_or(stated_hz, |file| file.true_rate_hz(stated_hz));
         if rate_hz != stated_hz {
             findings.push(Finding::WrongRate { stated_hz, true_hz: rate_hz });
         }
-        if recognised.is_none() && Equalised::of(&header.attributes).is_none() {
+        if recognised.is_none() && is_original {
             let doubt = intake.registry.doubts_rate(header.attribute("DatabaseName"), stated_hz);
             findings.extend(doubt.map(|(dataset, likely_hz)| Finding::DoubtfulRate {
                 dataset: dataset.name.clone(),

@@ -94,6 +94,7 @@ impl Cues {
         let slow_hz = rate_hz / decimation as f64;
         let mut itd = Itd::new(slow_taps, slow_hz)?;
         let mut envelope_itd = EnvelopeItd::new(slow_taps, slow_hz)?;
+        let mut for_itds = Fft::new(itd.size());
 
         let cue = |(row, &direction)| {
             let [left, right] = [0, 1].map(|ear| {
@@ -105,17 +106,17 @@ impl Cues {
                     levels_db: bank.levels_db(&power),
                     excitations_db: bank.excitations_db(&heard),
                     energy: heard.iter().map(Complex64::norm_sqr).sum(),
-                    slow_response: slow.signal(heard)[..slow_taps].to_vec(),
+                    slow_spectrum: for_itds.spectrum(&slow.signal(heard)[..slow_taps]).to_vec(),
                 }
             });
             let stated_s = delay_samples
                 .map_or(0.0, |d| d[[row % d.nrows(), 1]] - d[[row % d.nrows(), 0]])
                 / rate_hz;
-            let (slow_left, slow_right) = (&left.slow_response, &right.slow_response);
+            let (slow_left, slow_right) = (&left.slow_spectrum, &right.slow_spectrum);
             Cue {
                 direction,
-                itd_s: itd.seconds(slow_left, slow_right) + stated_s,
-                envelope_itd_s: envelope_itd.seconds(slow_left, slow_right) + stated_s,
+                itd_s: itd.seconds_of_spectra(slow_left, slow_right) + stated_s,
+                envelope_itd_s: envelope_itd.seconds_of_spectra(slow_left, slow_right) + stated_s,
                 ild_db: power_to_db(left.energy) - power_to_db(right.energy),
                 excitations_db: [left.excitations_db, right.excitations_db],
                 levels_db: [left.levels_db, right.levels_db],
@@ -135,7 +136,7 @@ struct Ear {
     levels_db: [f64; BANDS],
     excitations_db: [f64; BANDS],
     energy: f64,
-    slow_response: Vec<f64>,
+    slow_spectrum: Vec<Complex64>,
 }
 
 impl Responses<'_> {

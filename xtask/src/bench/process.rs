@@ -31,12 +31,7 @@ impl Cost {
 
 /// The median, or NaN of nothing.
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    match values.len() {
-        0 => f64::NAN,
-        count => values[(count - 1) / 2].midpoint(values[count / 2]),
-    }
+    earmark::dsp::median(values).unwrap_or(f64::NAN)
 }
 
 /// Runs `command`, and returns its cost and its standard output. It is an error if it fails.
