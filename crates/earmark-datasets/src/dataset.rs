@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::pattern::Patterns;
 use crate::published::faulty_address;
-use crate::{SubjectId, Subjects};
+use crate::{Rule, SubjectId, Subjects};
 
 /// The people that each of the paper's datasets gives: all that its smallest has.
 pub const PAPER_PEOPLE: usize = 18;
@@ -57,6 +57,9 @@ pub struct Dataset {
     pub radius_m: Option<f64>,
     /// Whether left and right are mirrored in the files. Without it, that is detected.
     pub mirrored: Option<bool>,
+    /// The screening rules that its sound files would fail, and that are not applied to them.
+    #[serde(default)]
+    pub exempt_from: Vec<Rule>,
     /// Its row in Table 1, if it is one of the paper's ten.
     pub paper: Option<PaperRow>,
     /// Where its files can be fetched, in the order to try.

@@ -1,6 +1,6 @@
 //! Registries as a lab would write them by hand.
 
-use earmark_datasets::{Registry, Role};
+use earmark_datasets::{Registry, Role, Rule};
 
 const SMALLEST: &str = r#"
 [[dataset]]
@@ -31,6 +31,7 @@ fn mistakes_are_refused_with_their_cause() {
         (format!("{SMALLEST}subjects = '20-1'"), "found `20-1`"),
         (format!("{SMALLEST}subjects = '1-9'\nunusable = {{ 12 = 'noisy' }}"), "subject 12"),
         (format!("{SMALLEST}same_person = {{ 3 = 2, 2 = 1 }}"), "from 3 to 2"),
+        (format!("{SMALLEST}exempt_from = ['ild']"), "expected one of `level-difference`, `itd`"),
         (SMALLEST.repeat(2), "another dataset has this id"),
         (SMALLEST.replace("{id}", "*"), "holds `{id}` once"),
         (SMALLEST.replace(" }]", ", generic = true }]"), "needs a `database_name`"),
@@ -56,6 +57,22 @@ fn a_built_in_id_changes_only_the_keys_given() {
     assert_eq!(file.true_rate_hz(44_100.0), 48_000.0);
     assert_eq!((file.radius_m(), file.mirrored()), (Some(1.0), Some(true)));
     assert_eq!(registry.datasets().len(), Registry::builtin().datasets().len());
+}
+
+#[test]
+fn a_dataset_is_exempt_only_from_the_rules_that_it_names() {
+    use Rule::{Axes, Duplicates, Itd, LabDistance, LevelDifference, Smoothness, Symmetry};
+    let text = format!("{SMALLEST}exempt_from = ['symmetry', 'smoothness', 'lab-distance']");
+    let registry = load(text).unwrap();
+    let exempt = registry.datasets().iter().filter(|dataset| !dataset.exempt_from.is_empty());
+    assert_eq!(
+        Vec::from_iter(exempt.map(|dataset| (dataset.id.as_str(), dataset.exempt_from.clone()))),
+        [
+            ("chedar", vec![Duplicates]),
+            ("widespread", vec![LevelDifference, Itd, Axes, Duplicates]),
+            ("ours", vec![Symmetry, Smoothness, LabDistance]),
+        ]
+    );
 }
 
 #[test]
