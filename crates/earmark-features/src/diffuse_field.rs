@@ -3,7 +3,7 @@
 use earmark_dsp::{Fft, bin_frequencies_hz, power_to_db};
 use earmark_sofa::{Direction, Grid, even_directions};
 
-use crate::{Band, Flaw, Recording, Subject};
+use crate::{Band, Flaw, Head, Subject};
 
 /// Diffuse-field equalised files span less than this, and free-field ones about 10 dB.
 pub const DIFFUSE_FIELD_SPAN_DB: f64 = 3.0;
@@ -36,16 +36,16 @@ impl Subject {
         if self.coverage() < LEAST_COVERAGE {
             return Ok(None);
         }
-        Ok(self.load_unchecked(&by_area(&self.grid))?.mean_power_span_db())
+        Ok(self.load_unchecked()?.head.mean_power_span_db())
     }
 }
 
-impl Recording {
+impl Head {
     fn mean_power_span_db(&self) -> Option<f64> {
         const SIZE: usize = 1_024;
         let frequencies_hz = bin_frequencies_hz(SIZE, self.rate_hz());
         let (mut fft, mut power) = (Fft::new(SIZE), vec![0.0; frequencies_hz.len()]);
-        for row in (0..self.rows()).filter(|&row| self.is_sound(row)) {
+        for (row, _) in by_area(&self.grid()) {
             for ear in 0..2 {
                 let spectrum = fft.spectrum(self.response(row, ear));
                 power.iter_mut().zip(spectrum).for_each(|(sum, bin)| *sum += bin.norm_sqr());

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::Flaw;
+use crate::{Fault, Flaw};
 
 /// Why features could not be made, and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +42,13 @@ pub enum Error {
         .0.iter().map(|file| format!("\n  {file}")).collect::<String>()
     )]
     BadFiles(Vec<BadFile>),
+    /// Labs whose axes, rate or band are wrong, all of them.
+    #[error(
+        "{}Mend the files, or leave the lab out. If it is sound as it is, exempt it from `axes` in \
+         a registry.",
+        .0.iter().map(|(lab, fault)| format!("{lab} cannot be used: {fault}.\n")).collect::<String>()
+    )]
+    FaultyLabs(Vec<(String, Fault)>),
     /// The labs have no direction in common.
     #[error(
         "the labs have no shared direction {place} within {tolerance_deg}° (each is needed on \

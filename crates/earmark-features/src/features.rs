@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::Array3;
 
-use crate::{Band, CommonGround, Error, Finding, Lab, Note, Scaling, Side, Subject};
+use crate::{Band, CommonGround, Error, Fault, Finding, Lab, Note, Scaling, Side, Signature, Subject};
 
 /// One subject after harmonising, at the level of [`Scaling::PerSubject`].
 #[derive(Debug)]
@@ -18,8 +18,6 @@ pub(crate) struct Harmonised {
     pub pairs: Option<(Array3<f32>, Vec<f64>)>,
     /// The RMS of each ear's loudest direction, before any scaling.
     pub loudest_rms: [f64; 2],
-    pub samples_digest: u64,
-    pub findings: Vec<Finding>,
 }
 
 /// One harmonised subject.
@@ -29,17 +27,21 @@ pub struct Member {
     pub lab: usize,
     /// A number that all files of this person share, in whichever lab.
     pub person: usize,
+    /// Whether an equaliser was fitted on this person, as any of their files says. No split that
+    /// is exported tests on them.
+    pub was_fitted_on: bool,
     /// Its file.
     pub subject: Arc<Subject>,
     /// All that is odd about the file.
     pub findings: Vec<Finding>,
+    pub(crate) signature: Arc<Signature>,
     pub(crate) harmonised: Arc<Harmonised>,
 }
 
 impl Member {
-    pub(crate) fn new(lab: usize, subject: Arc<Subject>, harmonised: Arc<Harmonised>) -> Self {
-        let findings = [&subject.findings[..], &harmonised.findings].concat();
-        Self { lab, person: 0, subject, findings, harmonised }
+    /// Whether its file holds the time difference between the ears.
+    pub fn has_itd(&self) -> bool {
+        !self.findings.contains(&Finding::NoItd)
     }
 }
 
@@ -95,6 +97,18 @@ impl Features {
             .flat_map(|lab| lab.left_out.clone())
             .chain(corrected)
             .collect()
+    }
+
+    /// A lab's typical head.
+    pub fn signature_of(&self, lab: usize) -> Signature {
+        crate::outliers::typical(self.members_of(lab))
+    }
+
+    /// Refuses the labs that have a fault for which `is_grave` holds.
+    pub fn refuse_faults(&self, is_grave: impl Fn(Fault) -> bool) -> Result<(), Error> {
+        let faults = self.labs.iter().filter_map(|lab| Some((lab.name.clone(), lab.fault?)));
+        let faults = Vec::from_iter(faults.filter(|lab| is_grave(lab.1)));
+        if faults.is_empty() { Ok(()) } else { Err(Error::FaultyLabs(faults)) }
     }
 
     /// The same with another scaling. A lab's gain follows the subjects chosen when it is used.

@@ -41,6 +41,16 @@ pub enum Finding {
     NotCausal,
     /// The file's spectra follow the physicists' sign of time, and are conjugated.
     ReversedTime,
+    /// The responses run round the end of their buffer, and are turned back.
+    Wrapped,
+    /// `Data.Delay` is not in samples but in this unit, and is converted.
+    DelayUnit(&'static str),
+    /// Neither the responses nor their delays hold a time difference between the ears.
+    NoItd,
+    /// The measurements at these directions failed, and count as not measured.
+    NotMeasured(Hole, Vec<Direction>),
+    /// There is too little of a directional pattern to know the person by.
+    Unrecognisable,
     /// The registry knows these files to come from another setup than the rest of their dataset.
     OtherSetup(String),
     /// The directional pattern is that of another file, which is named.
@@ -76,6 +86,23 @@ impl fmt::Display for Finding {
             Self::ReversedTime => {
                 f.write_str("its spectra reach the far ear first, so they are conjugated")
             }
+            Self::Wrapped => f.write_str(
+                "its responses wrap round the end of their buffer, so they are turned back",
+            ),
+            Self::DelayUnit(unit) => {
+                write!(f, "its Data.Delay gives a head's ITD only in {unit}, so it is read in those")
+            }
+            Self::NoItd => f.write_str(
+                "it has no ITD, as with minimum-phase responses and no Data.Delay, so only its \
+                 spectra are used",
+            ),
+            Self::NotMeasured(hole, directions) => {
+                write!(f, "{hole} at {}, which count as not measured", listed(directions))
+            }
+            Self::Unrecognisable => f.write_str(
+                "it has too few directions or frequencies to know its person by, so only copies \
+                 and the registry's repeats are kept in one fold",
+            ),
             Self::OtherSetup(why) => {
                 write!(f, "it is from another setup than its dataset's usual files: {why}")
             }
@@ -84,6 +111,61 @@ impl fmt::Display for Finding {
             }
         }
     }
+}
+
+/// How a single measurement failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Hole {
+    /// A response or its delay is not a number.
+    #[error("it holds NaN, infinite or missing values")]
+    NotANumber,
+    /// A response is all zeros.
+    #[error("an ear is silent")]
+    Silent,
+    /// Both responses are far below the others.
+    #[error("it is nearly silent, as with a dead loudspeaker,")]
+    Faint,
+    /// The cues are those of another direction.
+    #[error("it has the time and level differences of other directions")]
+    Misplaced,
+}
+
+/// How a head's or a lab's axes, rate or band disagree with others', and the way out.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// Up and down are swapped.
+    #[error("its directions look upside down; negate the elevations in SourcePosition")]
+    UpsideDown,
+    /// Front and back are swapped.
+    #[error("its front and back look swapped; take each azimuth in SourcePosition from 180°")]
+    FrontForBack,
+    /// Front and back are swapped, and so are left and right.
+    #[error(
+        "its directions look turned by 180°, and not merely mirrored; add 180° to the azimuths in \
+         SourcePosition"
+    )]
+    TurnedRound,
+    /// The stated azimuths are too large by this many degrees.
+    #[error(
+        "its directions look turned by {:.0}°, as its ITD peaks that far from the sides; correct \
+         the azimuths in SourcePosition, or ListenerView",
+        .0.abs()
+    )]
+    Turned(f64),
+    /// The true rate is this share of the stated one.
+    #[error(
+        "its sampling rate looks wrong, as its ITD and spectra fit {0:.2} times the stated rate; \
+         correct Data.SamplingRate"
+    )]
+    Rate(f64),
+    /// Next to nothing is left above this frequency.
+    #[error(
+        "it looks low-passed, as it lacks the band above about {0:.0} Hz; use files with the \
+         whole band"
+    )]
+    Band(f64),
 }
 
 /// Why a file cannot be used, and the way out where there is one.
@@ -125,21 +207,77 @@ pub enum Flaw {
     /// Directions that are needed are not in the file.
     #[error("it lacks the directions {} (or their mirror images)", listed(.0))]
     MissingDirections(Vec<Direction>),
-    /// A needed response or its delay is not a number.
-    #[error("it holds NaN, infinite or missing values at {}", listed(.0))]
-    NotANumber(Vec<Direction>),
-    /// A needed response is all zeros.
-    #[error("an ear is silent at {}", listed(.0))]
-    Silent(Vec<Direction>),
+    /// Directions that are needed are not in the file, but would be at a wider tolerance.
+    #[error(
+        "it lacks the directions {} (or their mirror images), as its angles scatter; with \
+         --tolerance {:.0} every file of its lab has them",
+        listed(.0), .1
+    )]
+    Scattered(Vec<Direction>, f64),
+    /// Measurements that are needed failed.
+    #[error("{} at {}", .0, listed(.1))]
+    Holes(Hole, Vec<Direction>),
+    /// The responses do not belong to their stated directions.
+    #[error(
+        "its responses are not in the order of its positions: {misplaced} of {of} have the time \
+         and level differences of another direction; export it again"
+    )]
+    Shuffled {
+        /// How many measurements are plainly misplaced.
+        misplaced: usize,
+        /// How many there are.
+        of: usize,
+    },
+    /// The left ear is louder than the right by this much, wherever the source is.
+    #[error(
+        "its {} ear is {:.0} dB weaker than the other, wherever the source stands; correct that \
+         channel's gain",
+        if *.0 > 0.0 { "right" } else { "left" }, .0.abs()
+    )]
+    Imbalance(f64),
+    /// The ITD stands in the responses and in the delays, and comes to this many µs.
+    #[error(
+        "its delay is counted twice, in the responses and in Data.Delay, which gives an ITD of \
+         {0:.0} µs; set Data.Delay to zero"
+    )]
+    DelayTwice(f64),
+    /// The ITD at the sides, in µs, is longer than any head's.
+    #[error(
+        "its ITD at the sides is {0:.0} µs, where a head gives 300 to 1100; correct its \
+         Data.SamplingRate or Data.Delay"
+    )]
+    LongItd(f64),
+    /// The louder ear hears the sound later, by this many µs.
+    #[error(
+        "at the sides the louder ear hears the sound {0:.0} µs later, which no head does; swap \
+         the columns of Data.Delay, or correct the responses' timing"
+    )]
+    ItdAgainstIld(f64),
+    /// Its axes, rate or band are wrong.
+    #[error("{0}")]
+    Fault(Fault),
+    /// It is unlike the rest of its lab.
+    #[error(
+        "its levels lie {0:.0} dB from those of its lab, where people lie about 4; if it is from \
+         another setup, give it a folder of its own"
+    )]
+    Outlier(f64),
     /// The ears are as loud as each other for sources at the side.
     #[error(
         "it has no level difference between the ears at the sides ({0:.1} dB, where a head gives \
-         8 to 20), so its channels or positions are broken"
+         8 to 20), so its channels or positions are broken; if it is a pinna with no head, exempt \
+         it from level-difference in a registry"
     )]
     NoLevelDifference(f64),
     /// Two flaws at once.
     #[error("{0}; also, {1}")]
     Both(Box<Flaw>, Box<Flaw>),
+}
+
+impl Flaw {
+    pub(crate) fn is_lack_of_directions(&self) -> bool {
+        matches!(self, Self::MissingDirections(_) | Self::Scattered(..))
+    }
 }
 
 impl From<earmark_sofa::Error> for Flaw {

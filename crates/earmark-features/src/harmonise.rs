@@ -1,17 +1,21 @@
 //! From labs' files to harmonised features: minimum phase at the common rate and length.
 
-use std::hash::{DefaultHasher, Hasher};
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use earmark_dsp::{Fft, MinimumPhase, Resampler, rms};
+use earmark_sofa::Direction;
 use ndarray::Array3;
 
 use crate::features::Harmonised;
 use crate::shared_directions::lacking;
 use crate::{
-    BadFile, CommonGround, Error, Features, Flaw, Lab, Member, Progress, Recording, Side, Subject,
-    Wishes, lookalikes,
+    BadFile, CommonGround, Error, Features, Finding, Flaw, Head, Hole, Lab, Member, Progress,
+    Screened, Side, Subject, Wishes, lab, lookalikes, outliers,
 };
+
+/// Beyond these, measurements are of other directions, and do not merely scatter.
+const WIDER_TOLERANCES_DEG: [f64; 6] = [3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
 
 /// What to keep of each ear beside its magnitudes. Memory follows this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,14 +49,17 @@ impl Harmonising {
         let peopled: Vec<_> = labs.iter().filter(has_people).cloned().collect();
         match (CommonGround::of(&peopled, &self.wishes), refused(labs)) {
             (Ok(ground), _) => {
-                let features = ground.harmonise(labs, self.keep, progress)?;
-                // A copy that was left out may have been what limited the ground.
-                let files = |labs: &[Lab]| labs.iter().map(|lab| lab.subjects.len()).sum::<usize>();
-                let kept = features.labs();
-                if files(kept) < files(labs) && CommonGround::of(kept, &self.wishes)? != ground {
-                    return self.attempt(kept, progress);
+                let (screened, outcome) = ground.screen(labs, self.keep, progress);
+                // Screening takes away copies and failed directions, which may change the ground.
+                let lacks_only_directions = |file: &BadFile| file.flaw.is_lack_of_directions();
+                let may_change = match &outcome {
+                    Err(Error::BadFiles(files)) => files.iter().all(lacks_only_directions),
+                    outcome => outcome.is_ok(),
+                };
+                if may_change && CommonGround::of(&screened, &self.wishes)? != ground {
+                    return self.attempt(&screened, progress);
                 }
-                Ok(features)
+                outcome
             }
             (Err(error), files) if files.is_empty() => Err(error),
             (Err(_), files) => Err(Error::BadFiles(files)),
@@ -74,68 +81,136 @@ impl CommonGround {
         progress: &dyn Progress,
     ) -> Result<Features, Error> {
         self.check(labs)?;
+        self.screen(labs, keep, progress).1
+    }
+
+    /// The labs as screening has found them, and their features. Each file is read once for both.
+    fn screen(
+        &self,
+        labs: &[Lab],
+        keep: Keep,
+        progress: &dyn Progress,
+    ) -> (Vec<Lab>, Result<Features, Error>) {
         let subjects = labs
             .iter()
             .enumerate()
             .flat_map(|(index, lab)| lab.subjects.iter().map(move |subject| (index, subject)));
-        let subjects = Vec::from_iter(subjects);
-        let outcomes = progress
-            .each("Harmonising", &subjects, |(_, subject)| self.harmonise_subject(subject, keep));
+        let (subjects, grids) = (Vec::from_iter(subjects), Mutex::new(Vec::new()));
+        let outcomes = progress.each("Harmonising", &subjects, |&(lab, subject)| {
+            let Screened { head, findings, signature, .. } = match subject.load() {
+                Ok(screened) => screened,
+                Err(flaw) => return (subject.clone(), Err(self.with_lack(flaw, subject))),
+            };
+            let is_as_stated = |found: &Finding| !matches!(found, Finding::Mirrored | Finding::NotMeasured(..));
+            let subject = match findings.iter().all(is_as_stated) {
+                true => subject.clone(),
+                false => Arc::new(Subject {
+                    grid: lab::shared(Arc::new(head.grid()), &grids),
+                    ..Subject::clone(subject)
+                }),
+            };
+            let harmonised = self.check_holes(&findings).and_then(|()| self.harmonise_head(&head, keep));
+            let member = harmonised.map(|harmonised| Member {
+                lab,
+                person: 0,
+                was_fitted_on: subject.was_fitted_on(),
+                findings: [&subject.findings[..], &findings].concat(),
+                subject: subject.clone(),
+                signature: Arc::new(signature),
+                harmonised: Arc::new(harmonised),
+            });
+            (subject, member)
+        });
 
-        let (mut members, mut bad_files) = (Vec::new(), refused(labs));
-        for ((lab, subject), outcome) in subjects.into_iter().zip(outcomes) {
+        let (mut members, mut bad_files, mut labs) = (Vec::new(), refused(labs), labs.to_vec());
+        labs.iter_mut().for_each(|lab| lab.subjects.clear());
+        for ((lab, _), (subject, outcome)) in subjects.into_iter().zip(outcomes) {
             match outcome {
-                Ok(harmonised) => {
-                    members.push(Member::new(lab, subject.clone(), Arc::new(harmonised)))
-                }
+                Ok(member) => members.push(member),
                 Err(flaw) => bad_files.push(subject.with_flaw(flaw)),
             }
+            labs[lab].subjects.push(subject);
         }
-        if !bad_files.is_empty() {
-            return Err(Error::BadFiles(bad_files));
-        }
-        let mut labs = labs.to_vec();
         lookalikes::drop_copies(&mut labs, &mut members);
-        lookalikes::number_people(&labs, &mut members, &self.frequencies_hz());
-        Ok(Features::new(self.clone(), labs, members))
+        bad_files.extend(outliers::screen(&mut labs, &members));
+        if !bad_files.is_empty() {
+            self.name_wider_tolerance(&labs, &mut bad_files);
+            return (labs, Err(Error::BadFiles(bad_files)));
+        }
+        lookalikes::number_people(&labs, &mut members);
+        (labs.clone(), Ok(Features::new(self.clone(), labs, members)))
     }
 
-    /// Reads a subject at this ground's directions and their mirror images.
-    pub(crate) fn load(&self, subject: &Subject) -> Result<OnGround, Flaw> {
-        let lacks = |wanted| {
-            let missing = lacking(&subject.grid, wanted, self.tolerance_deg);
-            (!missing.is_empty()).then_some(Flaw::MissingDirections(missing))
-        };
-        let wanted =
-            self.directions.iter().flat_map(|&direction| [direction, direction.mirrored()]);
-        let points: Vec<_> =
-            wanted.filter_map(|wanted| subject.grid.nearest(wanted, self.tolerance_deg)).collect();
-        match subject.load(&points) {
-            Ok(recording) => lacks(&self.directions).map_or(Ok(OnGround(recording)), Err),
-            Err(flaw) => Err(match lacks(&self.usual_directions) {
-                Some(missing) => Flaw::Both(flaw.into(), missing.into()),
-                None => flaw,
-            }),
+    /// Adds to a flaw the directions that the file would lack even without it.
+    fn with_lack(&self, flaw: Flaw, subject: &Subject) -> Flaw {
+        match lacking(&subject.grid, &self.usual_directions, self.tolerance_deg) {
+            missing if missing.is_empty() => flaw,
+            missing => Flaw::Both(flaw.into(), Flaw::MissingDirections(missing).into()),
         }
     }
 
-    pub(crate) fn harmonise_subject(
-        &self,
-        subject: &Subject,
-        keep: Keep,
-    ) -> Result<Harmonised, Flaw> {
-        let loaded = self.load(subject)?;
+    /// Refuses damaged values where they are needed. Unlike a failed loudspeaker, they mean that
+    /// the file was not written as it should have been.
+    fn check_holes(&self, findings: &[Finding]) -> Result<(), Flaw> {
+        let is_needed = |hole: &Direction| {
+            let mut wanted = self.directions.iter().flat_map(|&at| [at, at.mirrored()]);
+            wanted.any(|wanted| wanted.angle_deg(*hole) <= self.tolerance_deg + 1e-5)
+        };
+        findings.iter().try_for_each(|finding| match finding {
+            Finding::NotMeasured(hole @ (Hole::NotANumber | Hole::Silent), directions) => {
+                let needed = Vec::from_iter(directions.iter().copied().filter(is_needed));
+                if needed.is_empty() { Ok(()) } else { Err(Flaw::Holes(*hole, needed)) }
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// Where a lab's angles merely scatter, as with a head tracker, says which tolerance would do.
+    fn name_wider_tolerance(&self, labs: &[Lab], bad_files: &mut [BadFile]) {
+        for lab in labs {
+            let will_do = |&tolerance_deg: &f64| {
+                let has_all = |subject: &Arc<Subject>| lacking(&subject.grid, &self.directions, tolerance_deg).is_empty();
+                tolerance_deg > self.tolerance_deg && lab.subjects.iter().all(has_all)
+            };
+            let Some(wider_deg) = WIDER_TOLERANCES_DEG.into_iter().find(will_do) else { continue };
+            for file in bad_files.iter_mut().filter(|file| file.path.starts_with(&lab.folder)) {
+                if let Flaw::MissingDirections(missing) = &file.flaw {
+                    file.flaw = Flaw::Scattered(missing.clone(), wider_deg);
+                }
+            }
+        }
+    }
+
+    /// For each ear, a head's rows at this ground's directions; the right ear takes mirror images.
+    pub(crate) fn rows_of(&self, head: &Head) -> Result<[Vec<usize>; 2], Flaw> {
+        let grid = head.grid();
+        let rows = Side::BOTH.map(|side| {
+            let wanted = self.directions.iter().map(|&at| if side == Side::Left { at } else { at.mirrored() });
+            wanted.map(|at| Some(grid.nearest(at, self.tolerance_deg)?.0)).collect::<Option<_>>()
+        });
+        match rows {
+            [Some(left), Some(right)] => Ok([left, right]),
+            _ => Err(Flaw::MissingDirections(lacking(&grid, &self.directions, self.tolerance_deg))),
+        }
+    }
+
+    pub(crate) fn harmonise_head(&self, head: &Head, keep: Keep) -> Result<Harmonised, Flaw> {
+        let rows = self.rows_of(head)?;
         let mut minimum_phase = MinimumPhase::new(self.taps);
         let mut resampler =
-            Resampler::new(subject.taps, subject.rate_hz, self.rate_hz, minimum_phase.size())?;
+            Resampler::new(head.taps(), head.rate_hz(), self.rate_hz, minimum_phase.size())?;
         let count = self.directions.len();
 
-        // One ear's responses to the directions as `seen_by` has them.
+        // One ear's responses to the directions as `seen_by` has them. The pairs need the right
+        // ear's again, mostly at the same rows.
+        let mut done = HashMap::new();
         let mut harmonise = |ear: Side, seen_by: Side| {
             let mut responses = Vec::with_capacity(count * self.taps);
-            for direction in 0..count {
-                let measured = loaded.0.response(loaded.row(seen_by, direction), ear as usize);
-                responses.extend(minimum_phase.of_spectrum(resampler.spectrum(measured)));
+            for &row in &rows[seen_by as usize] {
+                responses.extend_from_slice(done.entry((row, ear as usize)).or_insert_with(|| {
+                    let measured = head.response(row, ear as usize);
+                    minimum_phase.of_spectrum(resampler.spectrum(measured)).to_vec()
+                }));
             }
             responses
         };
@@ -148,8 +223,7 @@ impl CommonGround {
             |right: &[f64]| Vec::from_iter(left.iter().chain(right).map(|tap| tap / loudest));
         let responses = scaled(&right);
         let pairs = keep.pairs.then(|| {
-            let itd_s =
-                loaded.0.itd_s((0..count).map(|direction| loaded.row(Side::Left, direction)));
+            let itd_s = head.itd_s(rows[0].iter().copied());
             itd_s.map(|itd_s| (by_side(&scaled(&harmonise(Side::Right, Side::Left)), count), itd_s))
         });
 
@@ -163,8 +237,6 @@ impl CommonGround {
             responses: keep.responses.then(|| by_side(&responses, count)),
             pairs: pairs.transpose()?,
             loudest_rms,
-            samples_digest: loaded.digest(),
-            findings: loaded.0.findings(),
         })
     }
 }
@@ -174,24 +246,4 @@ pub(crate) fn by_side(values: &[f64], directions: usize) -> Array3<f32> {
     let shape = (2, directions, values.len() / (2 * directions));
     let mut values = values.iter();
     Array3::from_shape_simple_fn(shape, || values.next().copied().unwrap_or_default() as f32)
-}
-
-/// A recording of each of the ground's directions, followed by its mirror image.
-pub(crate) struct OnGround(pub Recording);
-
-impl OnGround {
-    /// The row that gives one ear a direction of the ground: the right ear takes the mirror image,
-    /// and a mirrored file has the two the other way round.
-    pub fn row(&self, side: Side, direction: usize) -> usize {
-        2 * direction + usize::from((side == Side::Right) != self.0.is_mirrored())
-    }
-
-    /// Equal for files whose samples are equal on the ground.
-    fn digest(&self) -> u64 {
-        let mut digest = DefaultHasher::new();
-        for row in 0..self.0.rows() {
-            self.0.response(row, row % 2).iter().for_each(|tap| digest.write_u64(tap.to_bits()));
-        }
-        digest.finish()
-    }
 }

@@ -9,7 +9,7 @@ use earmark_sofa::Grid;
 use rayon::prelude::*;
 
 use crate::finding::listed;
-use crate::{BadFile, Error, Flaw, Folder, Intake, Subject};
+use crate::{BadFile, Error, Fault, Flaw, Folder, Intake, Subject};
 
 /// One measurement setup.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub struct Lab {
     /// The files whose headers already rule them out. Harmonising reports them, together with
     /// those whose data does.
     pub bad_files: Vec<BadFile>,
+    /// How its axes, rate or band disagree with the other labs', once it has been screened.
+    pub fault: Option<Fault>,
 }
 
 /// A remark on one file.
@@ -60,6 +62,7 @@ impl Lab {
             subjects: Vec::new(),
             left_out: Vec::new(),
             bad_files: Vec::new(),
+            fault: None,
         };
         let mut candidates = Vec::new();
         for (file, outcome) in folder.files.iter().zip(opened) {
@@ -181,7 +184,7 @@ fn name_of(file: &Path) -> String {
 }
 
 /// A lab's files mostly have one grid, which is then held once.
-fn shared(grid: Arc<Grid>, known: &Mutex<Vec<Arc<Grid>>>) -> Arc<Grid> {
+pub(crate) fn shared(grid: Arc<Grid>, known: &Mutex<Vec<Arc<Grid>>>) -> Arc<Grid> {
     let mut known = known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     known.iter().find(|other| **other == grid).cloned().unwrap_or_else(|| {
         known.push(grid.clone());

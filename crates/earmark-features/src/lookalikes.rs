@@ -1,29 +1,27 @@
 //! Finding the files that are one person, whatever they are called.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use earmark_dsp::{db_to_amplitude, power_to_db};
-use ndarray::{Array3, ArrayView3, Axis, s};
+use earmark_datasets::Rule;
+use ndarray::s;
 use rayon::prelude::*;
 
-use crate::{Band, Finding, Lab, Member};
+use crate::{Equalised, Finding, Lab, Member, Signature};
 
-/// Where the pinna sets people apart, and windows and filters change little.
-const PERSONAL_BAND: Band = Band::new(1_000.0, 16_000.0);
-/// Averaging over bands this wide hides the ripple of late reflections, which a window removes.
-const BAND_WIDTH_HZ: f64 = 750.0;
 /// Directional patterns this close (RMS) are one measurement, perhaps resampled, rescaled,
 /// windowed or equalised. Different people lie several dB apart.
 const SAME_PATTERN_DB: f32 = 0.75;
-/// A pattern must stand this many times above that distance, or there is nothing to recognise.
-const LEAST_CONTRAST: f32 = 4.0;
-/// Fewer values than this could agree by chance.
-const LEAST_VALUES: usize = 100;
+/// A pattern must stand this far out of a flat one, or there is nothing to recognise.
+const LEAST_CONTRAST_DB: f32 = 2.0;
+/// Below the 7 kHz that these bands reach, people are too alike.
+const LEAST_BANDS: usize = 8;
+/// Two files' measurements this close may be one, with its angles stated otherwise.
+const SAME_DIRECTION_DEG: f64 = 6.0;
 
 /// Leaves out files that repeat, sample for sample, another file of their lab. The original is
 /// the one that the registry knows, or else the one with the shortest name.
 pub(crate) fn drop_copies(labs: &mut [Lab], members: &mut Vec<Member>) {
-    let key = |member: &Member| (member.lab, member.harmonised.samples_digest);
+    let key = |member: &Member| (member.lab, member.signature.digest);
     let mut by_claim = Vec::from_iter(members.iter());
     by_claim.sort_by_key(|member| (member.subject.origin.is_none(), member.subject.name.len()));
     let mut originals = HashMap::new();
@@ -44,14 +42,21 @@ pub(crate) fn drop_copies(labs: &mut [Lab], members: &mut Vec<Member>) {
 
 /// Gives one number to all files of a person, in any lab: those that the registry knows as one,
 /// and those of one directional pattern.
-pub(crate) fn number_people(labs: &[Lab], members: &mut [Member], frequencies_hz: &[f64]) {
-    let patterns: Vec<_> =
-        members.par_iter().map(|member| pattern(member, frequencies_hz)).collect();
+pub(crate) fn number_people(labs: &[Lab], members: &mut [Member]) {
+    let is_compared = |member: &Member| member.subject.is_held_to(Rule::Duplicates);
+    let have_pattern = Vec::from_iter(members.iter().map(|member| has_pattern(&member.signature)));
+    // An equalised file stands for the measurement that it was made from.
+    let measurement = |member: &Member| {
+        let original = member.subject.attributes.get(Equalised::ORIGINAL_ATTRIBUTE);
+        original.cloned().unwrap_or_else(|| member.signature.id())
+    };
+    let measurements = Vec::from_iter(members.iter().map(measurement));
     let is_same = |a: usize, b: usize| {
         let (first, second) = (&members[a], &members[b]);
-        first.harmonised.samples_digest == second.harmonised.samples_digest
+        measurements[a] == measurements[b]
             || (first.subject.origin.is_some() && first.subject.origin == second.subject.origin)
-            || matches!((&patterns[a], &patterns[b]), (Some(a), Some(b)) if are_close(a, b))
+            || (have_pattern[a] && have_pattern[b] && is_compared(first) && is_compared(second)
+                && are_close(&first.signature, &second.signature))
     };
     let earlier_selves: Vec<Vec<_>> = (0..members.len())
         .into_par_iter()
@@ -81,37 +86,44 @@ pub(crate) fn number_people(labs: &[Lab], members: &mut [Member], frequencies_hz
             person
         };
     }
+    let fitted = members.iter().filter(|member| member.was_fitted_on);
+    let fitted = HashSet::<_>::from_iter(fitted.map(|member| member.person));
+    members.iter_mut().for_each(|member| member.was_fitted_on = fitted.contains(&member.person));
+    if members.len() > 1 {
+        for (member, _) in members.iter_mut().zip(have_pattern).filter(|member| !member.1) {
+            member.findings.push(Finding::Unrecognisable);
+        }
+    }
 }
 
-/// Each ear's magnitudes less their mean over the directions, which no common filter changes.
-fn pattern(member: &Member, frequencies_hz: &[f64]) -> Option<Vec<f32>> {
-    const MOST_DIRECTIONS: usize = 24;
-    let all = &member.harmonised.magnitude_db;
-    let stride = all.len_of(Axis(1)).div_ceil(MOST_DIRECTIONS);
-    let bins = all.slice(s![.., ..;stride, PERSONAL_BAND.bins(frequencies_hz)]);
-    let magnitudes = in_bands(bins, (BAND_WIDTH_HZ / frequencies_hz.get(1)?).round() as usize);
-    let pattern = &magnitudes - &magnitudes.mean_axis(Axis(1))?.insert_axis(Axis(1));
-    let mean_square = pattern.iter().map(|db| db * db).sum::<f32>() / pattern.len() as f32;
-    let has_contrast = mean_square.sqrt() > LEAST_CONTRAST * SAME_PATTERN_DB;
+fn has_pattern(signature: &Signature) -> bool {
+    let probes = Vec::from_iter((0..signature.directions.len()).filter(|&at| signature.directions[at].is_some()));
+    let rows = signature.levels_db.rows().into_iter();
+    let power = rows.map(|levels| variance(probes.iter().map(|&probe| levels[probe]))).sum::<f32>();
+    let bands = signature.levels_db.dim().0;
+    bands >= LEAST_BANDS && power > 2.0 * bands as f32 * LEAST_CONTRAST_DB.powi(2)
+}
+
+/// Whether the levels differ only by a filter for each ear, at the directions that both have.
+fn are_close(a: &Signature, b: &Signature) -> bool {
+    let least_cosine = SAME_DIRECTION_DEG.to_radians().cos();
+    let shared = a.directions.iter().zip(&b.directions).enumerate();
+    let shared = Vec::from_iter(shared.filter_map(|(probe, (a, b))| {
+        ((*a)?.cosine_to((*b)?) > least_cosine).then_some(probe)
+    }));
+    let bands = a.levels_db.dim().0.min(b.levels_db.dim().0);
+    let mut allowance = 2.0 * bands as f32 * SAME_PATTERN_DB.powi(2);
     // The highest bands first: people differ most there, so a comparison ends soonest.
-    (has_contrast && pattern.len() >= LEAST_VALUES)
-        .then(|| pattern.slice(s![.., .., ..;-1]).t().iter().copied().collect())
-}
-
-/// The mean power of each `width` bins, in dB.
-fn in_bands(bins_db: ArrayView3<f32>, width: usize) -> Array3<f32> {
-    let ((sides, directions, bins), width) = (bins_db.dim(), width.max(1));
-    Array3::from_shape_fn((sides, directions, bins / width), |(side, direction, band)| {
-        let bins_db = bins_db.slice(s![side, direction, band * width..(band + 1) * width]);
-        let powers = bins_db.iter().map(|&db| db_to_amplitude(db.into()).powi(2));
-        power_to_db(powers.sum::<f64>() / width as f64) as f32
-    })
-}
-
-fn are_close(a: &[f32], b: &[f32]) -> bool {
-    let mut allowance = SAME_PATTERN_DB.powi(2) * a.len() as f32;
-    a.iter().zip(b).all(|(a, b)| {
-        allowance -= (a - b).powi(2);
+    (0..bands).rev().flat_map(|band| [(band, 0), (band, 1)]).all(|(band, ear)| {
+        let [a, b] = [a, b].map(|one| one.levels_db.slice(s![band, ear, ..]));
+        allowance -= variance(shared.iter().map(|&probe| a[probe] - b[probe]));
         allowance > 0.0
     })
+}
+
+/// NaN for fewer than two values.
+fn variance(values: impl ExactSizeIterator<Item = f32> + Clone) -> f32 {
+    let count = values.len() as f32;
+    let mean = values.clone().sum::<f32>() / count;
+    values.map(|value| (value - mean).powi(2)).sum::<f32>() / (count - 1.0).max(0.0)
 }

@@ -21,7 +21,8 @@ pub enum Scaling {
 pub struct Pairs {
     /// Scaled minimum-phase responses, `[subject, direction, ear, tap]`, the left ear first.
     pub responses: Array4<f32>,
-    /// How much later the measured sound reaches the right ear, `[subject, direction]`.
+    /// How much later the measured sound reaches the right ear, `[subject, direction]`; NaN for a
+    /// subject who [has no ITD](crate::Member::has_itd).
     pub itd_s: Array2<f64>,
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use earmark_datasets::{Recognised, Registry};
+use earmark_datasets::{Recognised, Registry, Rule};
 use earmark_dsp::EvenSpectrum;
 use earmark_sofa::{Attributes, DataType, Grid, Header, SofaFile, limits};
 
@@ -64,10 +64,12 @@ pub struct Subject {
     pub taps: usize,
     /// The distance of the sources in use.
     pub radius_m: f64,
-    /// Their directions as the file states them, which may prove to be mirrored.
+    /// Their directions: as the file states them, or as screening has found them.
     pub grid: Arc<Grid>,
     /// What is odd about its name and header.
     pub findings: Vec<Finding>,
+    /// The screening rules that the registry exempts it from.
+    pub exempt_from: Vec<Rule>,
     /// What the registry says of left and right, which overrides what the levels say.
     pub(crate) known_mirrored: Option<bool>,
 }
@@ -124,6 +126,7 @@ impl Subject {
             path: path.to_owned(),
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             known_mirrored: quirks.and_then(Recognised::mirrored),
+            exempt_from: recognised.iter().flat_map(|file| file.dataset.exempt_from.clone()).collect(),
             origin: recognised.map(|file| Origin {
                 dataset: file.dataset.id.clone(),
                 person: file.person().to_string(),
@@ -155,6 +158,11 @@ impl Subject {
     /// Whether a distance is that of the sources in use.
     pub fn is_at_radius(&self, radius_m: f64) -> bool {
         is_same_radius(radius_m, self.radius_m)
+    }
+
+    /// Whether a screening rule holds for it.
+    pub fn is_held_to(&self, rule: Rule) -> bool {
+        !self.exempt_from.contains(&rule)
     }
 
     /// The length of the responses.

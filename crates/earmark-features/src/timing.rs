@@ -13,7 +13,8 @@ const HALF_OCTAVES: u8 = 12;
 /// Each ear's timing at the directions of the common ground, with `Data.Delay` included.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timing {
-    /// How much sooner the sound reaches this ear than the other; one value for each direction.
+    /// How much sooner the sound reaches this ear than the other; one value for each direction,
+    /// or none if some member [has no ITD](Member::has_itd).
     pub itd_us: Ears,
     /// When the response begins; one value for each direction.
     pub onset_us: Ears,
@@ -31,25 +32,27 @@ impl Features {
             self.timing_of(member).map_err(|flaw| member.subject.with_flaw(flaw))
         });
         let members = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let [itd_us, onset_us, excess_group_delay_us, waveform] = [0, 1, 2, 3]
+        let [mut itd_us, onset_us, excess_group_delay_us, waveform] = [0, 1, 2, 3]
             .map(|cue| self.ears(members.iter().map(|cues| cues[cue].view()).collect()));
+        if !self.members().iter().all(Member::has_itd) {
+            itd_us = itd_us.part(&Vec::from_iter(0..self.ground().directions.len()), 0..0);
+        }
         Ok(Timing { itd_us, onset_us, excess_group_delay_us, waveform })
     }
 
     /// The cues in the order of [`Timing`]'s fields, each `[side, direction, value]`.
     fn timing_of(&self, member: &Member) -> Result<[Array3<f32>; 4], Flaw> {
         let (ground, subject) = (self.ground(), &member.subject);
-        let (loaded, count) = (ground.load(subject)?, ground.directions.len());
-        let ears = Side::BOTH.map(|side| (0..count).map(move |direction| (side, direction)));
-        let ears = Vec::from_iter(
-            ears.into_iter().flatten().map(|(side, at)| (loaded.row(side, at), side)),
-        );
+        let (head, count) = (subject.load()?.head, ground.directions.len());
+        let rows = ground.rows_of(&head)?;
+        let ears = Side::BOTH.map(|side| rows[side as usize].iter().map(move |&row| (row, side)));
+        let ears = Vec::from_iter(ears.into_iter().flatten());
         let us_per_sample = 1e6 / ground.rate_hz;
         let stated_delay = |row, side| {
-            loaded.0.delay_samples(row, side as usize) * ground.rate_hz / subject.rate_hz
+            head.delay_samples(row, side as usize) * ground.rate_hz / subject.rate_hz
         };
 
-        let itd_s = loaded.0.itd_s(ears.iter().map(|ear| ear.0))?;
+        let itd_s = head.itd_s(ears.iter().map(|ear| ear.0))?;
         let own_lead = |(itd_s, ear): (&f64, &(usize, Side))| {
             1e6 * if ear.1 == Side::Left { *itd_s } else { -itd_s }
         };
@@ -66,7 +69,7 @@ impl Features {
         );
         let (mut onsets, mut group_delays_us) = (Vec::new(), Vec::new());
         for &(row, side) in &ears {
-            let onset = excess.analyse(resampler.spectrum(loaded.0.response(row, side as usize)));
+            let onset = excess.analyse(resampler.spectrum(head.response(row, side as usize)));
             let beyond_onset = |bins| (excess.group_delay(bins) - onset) * us_per_sample;
             group_delays_us.extend(bands.iter().cloned().map(beyond_onset));
             onsets.push(onset + stated_delay(row, side));
@@ -77,7 +80,7 @@ impl Features {
         let [left_rms, right_rms] = member.harmonised.loudest_rms;
         let mut waveforms = Vec::with_capacity(ears.len() * ground.taps);
         for &(row, side) in &ears {
-            let measured = loaded.0.response(row, side as usize);
+            let measured = head.response(row, side as usize);
             let moved = resampler.response(measured, stated_delay(row, side) - advance);
             waveforms.extend(moved[..ground.taps].iter().map(|tap| tap / left_rms.max(right_rms)));
         }

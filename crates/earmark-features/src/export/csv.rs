@@ -38,7 +38,7 @@ impl Export<'_> {
                         side.name().to_owned(),
                         member.person.to_string(),
                         fold.to_string(),
-                        member.subject.was_fitted_on().to_string(),
+                        member.was_fitted_on.to_string(),
                         direction.azimuth_deg().to_string(),
                         direction.elevation_deg().to_string(),
                     ];

@@ -16,7 +16,7 @@ use super::Export;
 use crate::Error;
 
 /// The version of the archive's layout, stored in it as `format`.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 
 impl Export<'_> {
     /// Writes the archive. `path` keeps what it held until the new file is whole.
@@ -56,14 +56,14 @@ impl Export<'_> {
         archive.list("person", ears.map(|(member, _)| member.person as i64))
     }
 
-    fn splits(&self, archive: &mut Archive, folds: &[usize]) -> io::Result<()> {
+    fn splits(&self, archive: &mut Archive, folds: &[i64]) -> io::Result<()> {
         let labs = self.features.labs();
         let ears = Vec::from_iter(self.features.each_ear().map(|(member, _)| member));
-        archive.list("fold", folds.iter().map(|&fold| fold as i64))?;
-        archive.list("fitted_on", ears.iter().map(|member| member.subject.was_fitted_on()))?;
+        archive.list("fold", folds.iter().copied())?;
+        archive.list("fitted_on", ears.iter().map(|member| member.was_fitted_on))?;
         archive.texts("held_out_setup", labs.iter().map(|lab| &lab.name[..]))?;
         let shape = (labs.len(), ears.len());
-        let test = Array2::from_shape_fn(shape, |(lab, ear)| ears[ear].lab == lab);
+        let test = Array2::from_shape_fn(shape, |(lab, ear)| ears[ear].lab == lab && !ears[ear].was_fitted_on);
         archive.array("held_out_test", test.view())?;
         // Whoever was measured in the held-out lab stays out of training, wherever else they appear.
         let measured: HashSet<_> = ears.iter().map(|member| (member.lab, member.person)).collect();
