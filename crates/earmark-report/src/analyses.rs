@@ -16,11 +16,13 @@ pub struct Score {
 /// The permutation test on which the verdict rests. It shuffles people between labs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Significance {
-    /// Whether `p_value` is at most `level`.
-    pub distinguishable: bool,
+    /// Whether `p_value` is at most `level`; `None` where no verdict can be given. See
+    /// [`Audit::withhold_reassurance`](crate::Audit::withhold_reassurance).
+    pub distinguishable: Option<bool>,
     /// The share of shuffles that set the labs apart as much as the true labels do, on whichever
-    /// of the `statistics` shows most. The true labels count as one shuffle.
-    pub p_value: f64,
+    /// of the `statistics` shows most. The true labels count as one shuffle. `None` if there are
+    /// too few people for a test.
+    pub p_value: Option<f64>,
     /// The risk accepted of calling equal labs different.
     pub level: f64,
     /// How many random shuffles were made.
@@ -29,7 +31,7 @@ pub struct Significance {
     pub directions: usize,
     /// How many people of each lab took part.
     pub people_per_lab: usize,
-    /// The statistics, all fixed beforehand.
+    /// The statistics, all fixed beforehand; none without a `p_value`.
     pub statistics: Vec<Statistic>,
 }
 
@@ -50,7 +52,7 @@ pub struct Statistic {
 pub struct Fingerprint {
     /// The lab's name.
     pub setup: String,
-    /// The band that sets the lab apart most, or `None` if nothing does.
+    /// The band that sets the lab apart most, or `None` if none was shown to.
     pub strongest_band_hz: Option<[f64; 2]>,
     /// The lab's largest mean difference in that band.
     pub strongest_difference_db: Option<f64>,
@@ -138,10 +140,17 @@ pub struct TimingAudit {
     /// The permutation test's p-value, corrected for the number of cues; `None` if there are too
     /// few people for one.
     pub p_value: Option<f64>,
-    /// Whether that is at most [`Significance::level`].
-    pub distinguishable: bool,
+    /// Whether that is at most [`Significance::level`]; `None` where no verdict can be given.
+    pub distinguishable: Option<bool>,
     /// The labs that stand out on this cue.
     pub standing_out: Vec<StandingOut>,
+}
+
+impl TimingAudit {
+    /// Whether the labs were shown to differ in this cue.
+    pub fn differs(&self) -> bool {
+        self.distinguishable == Some(true)
+    }
 }
 
 /// What harmonising removes from a response.
@@ -184,6 +193,7 @@ pub struct Similarity {
     /// Each pair once. Guessing scores 0.5.
     pub pairs: Vec<Pair>,
     /// Every lab once, ordered so that alike labs are neighbours. A group may be a single lab.
+    /// There are none where the audit cannot show that labs are alike.
     pub groups: Vec<Group>,
 }
 

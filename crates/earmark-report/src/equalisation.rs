@@ -1,11 +1,13 @@
 //! What equalising did, as plain data. Its `results.json` is [`Equalisation`] serialised.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Lab, Score, Transfer, Unit};
+use crate::{Lab, Score, Unit};
 
-/// The version of an equalisation's `results.json` that this crate writes and reads.
-pub const EQUALISATION_FORMAT: u32 = 1;
+/// The version of `results.json` that new equalisations have. Earlier ones are read too.
+pub const EQUALISATION_FORMAT: u32 = 2;
 
 /// Some labs before and after equalising. Where a part is missing, `caveats` says why.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,8 +40,6 @@ pub struct Equalisation {
     pub personal_cues_kept: Option<f64>,
     /// What each lab's listeners would hear of the change.
     pub hearing: Vec<LabHearing>,
-    /// The direction task, among people that the equaliser was not fitted on.
-    pub transfer: Option<Change<Transfer>>,
     /// What is taken away from each lab; none if the method learns nothing.
     pub corrections: Vec<Correction>,
     /// What each lab's fingerprint alone would do to a listener.
@@ -48,8 +48,12 @@ pub struct Equalisation {
     pub remains: Vec<String>,
     /// Sentences on each analysis that was left out or bounded, and why.
     pub caveats: Vec<String>,
-    /// The labs as they were given, with the people who were judged.
+    /// The labs as they were given, with all their people. Those who were scored have a fold.
     pub labs: Vec<Lab>,
+    /// The keys that only an earlier format has, which are written back but never drawn. Format 1
+    /// has `transfer`, a direction task that is no evidence: the correction gives directions away.
+    #[serde(flatten)]
+    pub retired: BTreeMap<String, serde_json::Value>,
 }
 
 /// One measure, on the same people before and after equalising.

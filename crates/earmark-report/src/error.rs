@@ -35,14 +35,14 @@ pub enum Error {
     },
     /// A results file has another format version.
     #[error(
-        "{} has format {found}, but this earmark reads format {expected}; \
+        "{} has format {found}, but this earmark reads formats 1 to {expected}; \
          open it with the earmark that wrote it, or run the command again",
         path.display()
     )]
     Format {
         /// The file.
         path: PathBuf,
-        /// The version that this crate reads.
+        /// The newest version that this crate reads.
         expected: u32,
         /// The version in the file.
         found: u32,

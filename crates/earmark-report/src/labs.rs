@@ -23,10 +23,21 @@ pub struct Lab {
     pub datasets: Vec<Dataset>,
     /// The mean over the ears and directions used, after harmonising.
     pub mean_spectrum: Spectrum,
-    /// The people who entered the audit.
+    /// The people who entered the audit or the equaliser.
     pub subjects: Vec<Subject>,
     /// One note for each file left out or corrected. The report joins notes of equal text.
     pub notes: Vec<Note>,
+    /// Sentences on what is wrong with the lab as a whole, such as "Its directions look upside
+    /// down: …". They are shown whatever the verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
+}
+
+impl Lab {
+    /// Its faults, for a place where no heading names the lab.
+    pub(crate) fn named_faults(&self) -> impl Iterator<Item = String> {
+        self.faults.iter().map(|fault| format!("{}: {fault}", self.name))
+    }
 }
 
 /// A public dataset and the credit that it is due.
@@ -53,7 +64,7 @@ pub struct Spectrum {
     pub magnitude_db: Vec<f64>,
 }
 
-/// One person who entered the audit.
+/// One person who entered the audit or the equaliser.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     /// The subject's name within the lab.
@@ -63,8 +74,9 @@ pub struct Subject {
     /// The file's SHA-256 digest, in hexadecimal.
     pub sha256: String,
     /// The fold in which the person was tested, as an index into
-    /// [`Experiment::folds`](crate::Experiment::folds).
-    pub fold: usize,
+    /// [`Experiment::folds`](crate::Experiment::folds); `None` if they were not scored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fold: Option<usize>,
 }
 
 /// Why a file was left out, or how it was corrected.

@@ -34,6 +34,7 @@ pub struct Section {
 
 enum Block {
     Paragraph(String),
+    Alarm(String),
     List(Vec<String>),
     Table(Table),
     Data(Table),
@@ -47,6 +48,8 @@ enum Block {
 enum Html<'a> {
     #[template(block = "paragraph")]
     Paragraph { text: &'a str },
+    #[template(block = "alarm")]
+    Alarm { text: &'a str },
     #[template(block = "list")]
     List { items: &'a [String] },
     #[template(block = "figures")]
@@ -65,6 +68,12 @@ impl Section {
     pub fn paragraph(self, text: impl AsRef<str>) -> Self {
         let text = printable(text.as_ref());
         self.unless(text.is_empty(), Block::Paragraph(text))
+    }
+
+    /// Paragraphs that stand out from all around them.
+    pub fn alarms(mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.blocks.extend(texts.into_iter().map(|text| Block::Alarm(printable(text.as_ref()))));
+        self
     }
 
     pub fn list(self, items: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
@@ -117,6 +126,7 @@ impl Block {
             Self::Table(table) => return table.to_html(stamp),
             Self::Data(_) => return Ok(String::new()),
             Self::Paragraph(text) => Html::Paragraph { text },
+            Self::Alarm(text) => Html::Alarm { text },
             Self::List(items) => Html::List { items },
             Self::Folded(section) => {
                 Html::Folded { title: &section.title, body: section.render(stamp, files)? }

@@ -6,8 +6,8 @@ use crate::{
     Control, Fingerprint, Lab, Paper, Score, Significance, Similarity, TimingAudit, Transfer,
 };
 
-/// The version of `results.json` that this crate writes and reads.
-pub const FORMAT: u32 = 1;
+/// The version of `results.json` that new audits have. Earlier ones are read too.
+pub const FORMAT: u32 = 2;
 
 /// Everything that one audit found, and what it was run on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,8 @@ pub struct Audit {
     pub fitted_on: Vec<FittedOn>,
     /// The classifiers' scores, for any choice of units, classifiers and bands.
     pub experiments: Vec<Experiment>,
-    /// The test behind the verdict. There is none with `--paper`, or with too few people.
+    /// The test behind the verdict. There is none with `--paper`, nor in format 1 with too few
+    /// people.
     pub significance: Option<Significance>,
     /// One for each of `setups`; none with `--paper`.
     pub fingerprints: Vec<Fingerprint>,
@@ -34,7 +35,7 @@ pub struct Audit {
     pub timing: Vec<TimingAudit>,
     /// Which labs are alike.
     pub similarity: Option<Similarity>,
-    /// What the labs' differences cost in a real task.
+    /// What the labs' differences cost in a real task; none on equalised files.
     pub transfer: Option<Transfer>,
     /// The check of the paper's scaling, when the audit is a reproduction.
     pub control: Option<Control>,

@@ -34,8 +34,8 @@ pub fn check_way(out_dir: &Path, own_key: &str) -> Result<(), Error> {
     }
 }
 
-/// Refuses any format but the `expected` one.
-pub fn read<T: DeserializeOwned>(path: &Path, expected: u32) -> Result<T, Error> {
+/// Reads every format up to the `newest`.
+pub fn read<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T, Error> {
     #[derive(Deserialize)]
     struct Header {
         format: u32,
@@ -44,8 +44,8 @@ pub fn read<T: DeserializeOwned>(path: &Path, expected: u32) -> Result<T, Error>
     let json = fs::read(path).map_err(|source| Error::Read { path: path.into(), source })?;
     let not_results = |source| Error::NotResults { path: path.into(), source };
     let Header { format } = serde_json::from_slice(&json).map_err(not_results)?;
-    if format != expected {
-        return Err(Error::Format { path: path.into(), expected, found: format });
+    if !(1..=newest).contains(&format) {
+        return Err(Error::Format { path: path.into(), expected: newest, found: format });
     }
     serde_json::from_slice(&json).map_err(not_results)
 }

@@ -6,6 +6,32 @@ use crate::sections::{cue, describe};
 use crate::text::{count, list, p_value, percent, with_interval};
 use crate::{Audit, Experiment};
 
+/// Why an audit cannot show that labs are alike.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    FittedOn,
+    FarBelowChance,
+    TooFewPeople,
+}
+
+impl Doubt {
+    /// A clause to follow "no verdict:".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::FittedOn => {
+                "the equaliser was fitted on people in these files, so a low score proves nothing"
+            }
+            Self::FarBelowChance => "a classifier scores far below chance, which points to a leak",
+            Self::TooFewPeople => "there are too few people for a test",
+        }
+    }
+
+    /// What stands in place of a finding that labs are alike.
+    pub fn no_verdict_on(self, what: &str) -> String {
+        format!("There is no verdict on {what}: {}.", self.reason())
+    }
+}
+
 pub struct Verdict<'a> {
     audit: &'a Audit,
     luck: Luck<'a>,
@@ -25,29 +51,47 @@ impl<'a> Verdict<'a> {
         self.outcome() == Some(true)
     }
 
-    /// Whether the labs were shown to differ, or `None` if there are too few people to say.
-    fn outcome(&self) -> Option<bool> {
-        match &self.audit.significance {
-            Some(test) => Some(test.distinguishable),
-            None if self.audit.settings.paper => self.luck.needed().map(|_| self.luck.is_beaten()),
-            None => None,
+    /// What keeps this audit from reassuring, if anything does.
+    pub fn doubt(&self) -> Option<Doubt> {
+        let is_tested = match &self.audit.significance {
+            Some(test) => test.p_value.is_some(),
+            None => self.audit.settings.paper && self.luck.needed().is_some(),
+        };
+        if !self.audit.fitted_on.is_empty() {
+            Some(Doubt::FittedOn)
+        } else if self.luck.far_below_chance().is_some() {
+            Some(Doubt::FarBelowChance)
+        } else {
+            (!is_tested).then_some(Doubt::TooFewPeople)
         }
+    }
+
+    /// Whether the labs were shown to differ, or `None` if there is no verdict.
+    fn outcome(&self) -> Option<bool> {
+        let found = match &self.audit.significance {
+            Some(test) => test.distinguishable,
+            None => self.audit.settings.paper.then(|| self.luck.is_beaten()),
+        };
+        found.filter(|&differ| differ || self.doubt().is_none())
     }
 
     /// The opening sentence.
     pub fn headline(&self) -> String {
         let labs = format!("These {}", counted(&self.audit.labs));
-        if !self.audit.fitted_on.is_empty() && !self.tells_labs_apart() {
-            return format!(
-                "{labs} get no verdict: the equaliser was fitted on people in these files, so a \
-                 low score proves nothing."
-            );
+        if self.best().is_none() && self.audit.significance.is_none() {
+            return format!("{labs} were not compared, as no classifier was run.");
         }
+        let Some(apart) = self.outcome() else {
+            return match self.doubt() {
+                Some(Doubt::TooFewPeople) => format!("{labs} have too few people for a verdict."),
+                Some(doubt) => format!("{labs} get no verdict: {}.", doubt.reason()),
+                None => format!("{labs} get no verdict."),
+            };
+        };
         let Some(best) = self.best() else {
-            return match self.audit.significance.as_ref().map(|test| test.distinguishable) {
-                Some(true) => format!("{labs} can be told apart."),
-                Some(false) => format!("{labs} were not shown to differ."),
-                None => format!("{labs} were not compared, as no classifier was run."),
+            return match apart {
+                true => format!("{labs} can be told apart."),
+                false => format!("{labs} were not shown to differ."),
             };
         };
         let (score, chance) = (percent(best.test_accuracy), percent(self.audit.chance));
@@ -55,27 +99,20 @@ impl<'a> Verdict<'a> {
             "the best classifier names the right lab {score} of the time, against \
                      {chance} by chance"
         );
-        match self.outcome() {
-            Some(true) if self.classifiers_miss_it() => format!(
+        match apart {
+            true if self.classifiers_miss_it() => format!(
                 "{labs} can be told apart by a permutation test, though hardly by the classifiers: \
                  the best scores {score}, against {chance} by chance."
             ),
             // Nearer to chance than to perfect, it may be just one lab of many that stands out.
-            Some(true) if best.test_accuracy < self.audit.chance.midpoint(1.0) => {
+            true if best.test_accuracy < self.audit.chance.midpoint(1.0) => {
                 match self.audit.significance {
                     Some(_) => format!("{labs} can be told apart, in part: {scores}."),
                     None => format!("{labs} can partly be told apart: {scores}."),
                 }
             }
-            Some(true) => format!("{labs} can be told apart: {scores}."),
-            _ if self.leak().is_some() => {
-                format!(
-                    "{labs} get no verdict: a classifier scores far below chance, which \
-                         points to a leak."
-                )
-            }
-            None => format!("{labs} have too few people for a verdict."),
-            Some(false) => format!(
+            true => format!("{labs} can be told apart: {scores}."),
+            false => format!(
                 "{labs} were not shown to differ{}: the best classifier scores {score}, and at \
                  most {} with 95\u{A0}% confidence, against {chance} by chance.",
                 if self.timing_only().is_some() { " in magnitude" } else { "" },
@@ -105,18 +142,19 @@ impl<'a> Verdict<'a> {
         Some(format!(
             "Warning of a leak: {} scores {}, further below chance ({}) than luck explains. This \
              happens when the same people are in several labs, or when the files were equalised \
-             together beforehand. Trust no accuracy here until you have found the cause.",
+             together beforehand. Trust no accuracy here. Keep each person in one lab, or audit \
+             the original files.",
             describe(worst),
             percent(worst.test_accuracy),
             percent(self.audit.chance),
         ))
     }
 
-    /// A sentence on the timing cues, if they differ and the magnitudes do not.
+    /// A sentence on the timing cues, if they differ and the magnitudes were not shown to.
     pub fn timing_only(&self) -> Option<String> {
-        let differing = self.audit.timing.iter().filter(|timing| timing.distinguishable);
+        let differing = self.audit.timing.iter().filter(|timing| timing.differs());
         let cues = list(differing.map(|timing| cue(timing.cue)));
-        (self.outcome() == Some(false) && !cues.is_empty()).then(|| {
+        (!self.tells_labs_apart() && !cues.is_empty()).then(|| {
             format!(
                 "Their timing does differ, in {cues}. A model that sees waveforms or phase can \
                  still learn the lab."
@@ -130,7 +168,7 @@ impl<'a> Verdict<'a> {
         let basis = match &self.audit.significance {
             Some(test) => format!(
                 "A test that shuffles people between the labs gives {}, over {}.",
-                p_value(test.p_value),
+                p_value(test.p_value?),
                 count(test.directions, "shared direction", "shared directions"),
             ),
             None => format!(
@@ -150,7 +188,6 @@ impl<'a> Verdict<'a> {
                 "A model trained on these labs together can learn the lab in place of the \
                  listener, so test it on a lab that it has not seen."
             }
-            false if self.leak().is_some() => return None,
             false => "This does not prove the labs alike: more people might reveal a difference.",
         };
         Some(format!(

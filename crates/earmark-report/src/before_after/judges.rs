@@ -7,7 +7,7 @@ use crate::table::{Cell, Table, row};
 use crate::text::{count, list, percent, with_interval};
 use crate::{Change, Equalisation, Judgement, Protocol, Score, View};
 
-pub const BEFORE_AND_AFTER: &[&str] = &["Before", "After"];
+const BEFORE_AND_AFTER: &[&str] = &["Before", "After"];
 const VIEWS: [(View, &str); 4] = [
     (View::Spectrum, "Paper’s band"),
     (View::FullBand, "Full band"),
@@ -54,19 +54,24 @@ pub fn best_of_each_view(results: &Equalisation) -> Table {
     Table::new("best-classifiers", ["Scored on", "View", "Before (%)", "After (%)"], rows)
 }
 
-/// A warning of the views in which the best score stays nearer to its old value than to chance.
+/// A warning of the views in which, by either protocol, the best score stays nearer to its old
+/// value than to chance.
 pub fn failure(results: &Equalisation) -> Option<String> {
     let stays = |(_, Change { before, after }): &(_, Change<Score>)| {
         after.interval[0] > results.chance
             && after.accuracy > results.chance.midpoint(before.accuracy)
     };
-    let views =
-        by_view(results.held_out.as_ref()?).filter(stays).map(|(view, _)| format!("“{view}”"));
-    let views = Some(list(views)).filter(|views| !views.is_empty())?;
-    Some(format!(
-        "Most of the fingerprint remains in {views}. A model that sees the files so can \
-                  still learn the lab."
-    ))
+    let places = Vec::from_iter(protocols(results).filter_map(|(name, _, protocol)| {
+        let views = list(by_view(protocol).filter(stays).map(|(view, _)| format!("“{view}”")));
+        (!views.is_empty()).then(|| format!("for {} in {views}", name.to_lowercase()))
+    }));
+    (!places.is_empty()).then(|| {
+        format!(
+            "Most of the fingerprint remains {}. A model that sees the files so can still learn \
+             the lab.",
+            places.join(", and ")
+        )
+    })
 }
 
 /// Whether anything of the fingerprint is left, by the stricter protocol too.

@@ -3,7 +3,6 @@
 mod corrections;
 mod hearing;
 mod judges;
-mod task;
 
 use std::path::Path;
 
@@ -28,7 +27,7 @@ impl Equalisation {
         store::check_way(out_dir.as_ref(), OWN_KEY)
     }
 
-    /// Reads a `results.json`, and refuses any format but [`EQUALISATION_FORMAT`].
+    /// Reads a `results.json`, of any format up to [`EQUALISATION_FORMAT`].
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         store::read(path.as_ref(), EQUALISATION_FORMAT)
     }
@@ -68,7 +67,6 @@ fn page(results: &Equalisation) -> Page {
         sections: vec![
             judges::section(results),
             hearing::section(results),
-            task::section(results),
             Section::new("What remains").list(&results.remains),
             corrections::section(results),
             hearing::disturbance(results),

@@ -6,6 +6,7 @@ use super::timing::with_size;
 use crate::page::Section;
 use crate::table::{Cell, Table, row};
 use crate::text::{list, number, signed, with_interval};
+use crate::verdict::{Doubt, Verdict};
 use crate::{Audit, Difference, Fingerprint, Part};
 
 /// With more labs than this, each card's figures open on a click.
@@ -16,51 +17,67 @@ pub fn section(audit: &Audit) -> Section {
     if audit.fingerprints.is_empty() {
         return section;
     }
-    let figures = Figures::of(audit);
-    let section = section.paragraph(finding(audit)).paragraph(
+    let (figures, doubt) = (Figures::of(audit), Verdict::of(audit).doubt());
+    let section = section.paragraph(finding(audit, doubt)).paragraph(
         "Each lab is set against the middle of the others. What is common to all \
                     directions points to the loudspeaker, microphones or equalisation, and the \
                     directional rest to the room or the pose. Marks of significance allow for all \
                     the labs, directions and frequencies tested.",
     );
-    let cards =
-        audit.fingerprints.iter().enumerate().map(|(index, lab)| card(audit, &figures, index, lab));
-    tables(audit).into_iter().fold(cards.fold(section, Section::card), Section::data)
+    let cards = audit
+        .fingerprints
+        .iter()
+        .enumerate()
+        .map(|(index, lab)| card(audit, doubt, &figures, index, lab));
+    tables(audit, doubt).into_iter().fold(cards.fold(section, Section::card), Section::data)
 }
 
-fn finding(audit: &Audit) -> String {
+fn finding(audit: &Audit, doubt: Option<Doubt>) -> String {
     let all = audit.fingerprints.len();
     match audit.fingerprints.iter().filter(|lab| lab.strongest_band_hz.is_some()).count() {
-        0 if audit.significance.is_none() => {
-            "There are too few people to test any lab’s difference.".into()
-        }
-        0 => "No lab has a band that sets it apart.".into(),
+        0 => doubt.map_or("No lab has a band that sets it apart.".into(), |doubt| {
+            doubt.no_verdict_on("any lab")
+        }),
         _ if all == 2 => {
             "With two labs, each one’s difference mirrors the other’s, so the files alone cannot \
              say which lab causes it."
                 .into()
         }
         found if found == all => format!("Each of the {all} labs has a band that sets it apart."),
+        found if doubt.is_some() => {
+            format!("A band sets apart at least {found} of the {all} labs.")
+        }
         found => format!("A band sets apart {found} of the {all} labs."),
     }
 }
 
-fn card(audit: &Audit, figures: &Figures, index: usize, lab: &Fingerprint) -> Section {
-    let simulated = audit.labs.iter().any(|other| other.name == lab.setup && is_simulated(other));
+fn card(
+    audit: &Audit,
+    doubt: Option<Doubt>,
+    figures: &Figures,
+    index: usize,
+    lab: &Fingerprint,
+) -> Section {
+    let files = audit.labs.iter().find(|other| other.name == lab.setup);
+    let simulated = files.is_some_and(is_simulated);
     let card =
         Section::new(format!("{}{}", lab.setup, if simulated { " (simulated)" } else { "" }))
+            .alarms(files.into_iter().flat_map(|files| &files.faults))
             .paragraph(format!(
                 "{} Against the rest, a classifier scores {}, where guessing scores 50\u{A0}%.{}",
-                strongest(audit, lab),
+                strongest(lab, doubt),
                 with_interval(lab.against_rest),
                 timing(audit, lab),
             ))
             .list(&lab.likely_causes);
+    let unmarked = if doubt.is_some() { "get no verdict" } else { "are not" };
     let with_figures = |section: Section| {
         section.figures(
             figures.main(lab).map(|figure| figure.panel(index)),
-            "Thick lines and full colour are significant; thin lines and faded cells are not. All \
-             labs share these scales.",
+            &format!(
+                "Thick lines and full colour are significant; thin lines and faded cells \
+                 {unmarked}. All labs share these scales."
+            ),
         )
     };
     let card = match audit.fingerprints.len() {
@@ -70,19 +87,18 @@ fn card(audit: &Audit, figures: &Figures, index: usize, lab: &Fingerprint) -> Se
     card.folded(Section::new("Spread, and accuracy by band and direction").figures(
         figures.details(lab).map(|figure| figure.panel(index)),
         &format!(
-            "The spread is how far a lab’s people lie from their median; only cells in full colour \
-             are significant. Accuracies are for this lab against the rest. {INTERVALS}"
+            "The spread is how far a lab’s people lie from their median; cells in full colour are \
+             significant, and the others {unmarked}. Accuracies are for this lab against the rest. \
+             {INTERVALS}"
         ),
     ))
 }
 
-fn strongest(audit: &Audit, lab: &Fingerprint) -> String {
+fn strongest(lab: &Fingerprint, doubt: Option<Doubt>) -> String {
     let Some(band_hz) = lab.strongest_band_hz else {
-        return match audit.significance {
-            Some(_) => "No band was shown to set this lab apart.",
-            None => "There are too few people to say what sets this lab apart.",
-        }
-        .into();
+        return doubt.map_or("No band was shown to set this lab apart.".into(), |doubt| {
+            doubt.no_verdict_on("this lab")
+        });
     };
     let size = |db| format!(", by up to {}\u{A0}dB", signed(db, 1));
     let size = lab.strongest_difference_db.map(size).unwrap_or_default();
@@ -110,7 +126,7 @@ fn timing(audit: &Audit, lab: &Fingerprint) -> String {
 
 /// A line for each lab, for the terminal.
 pub fn short_fingerprint_table(audit: &Audit) -> Table {
-    let none = if audit.significance.is_some() { "none" } else { "not tested" };
+    let none = if Verdict::of(audit).doubt().is_some() { "no verdict" } else { "none" };
     let rows = audit.fingerprints.iter().map(|lab| {
         let band = lab.strongest_band_hz.map_or(none.into(), rounded_khz);
         row![&lab.setup, Cell::amount(band), Cell::percent(lab.against_rest.accuracy)]
@@ -118,7 +134,8 @@ pub fn short_fingerprint_table(audit: &Audit) -> Table {
     Table::new("fingerprints", ["Lab", "Strongest band (kHz)", "Against the rest (%)"], rows)
 }
 
-fn tables(audit: &Audit) -> [Table; 5] {
+fn tables(audit: &Audit, doubt: Option<Doubt>) -> [Table; 5] {
+    let verdict = |significant: bool| (significant || doubt.is_none()).then_some(significant);
     let (mut summary, mut bands, mut directions) = (Vec::new(), Vec::new(), Vec::new());
     let (mut curves, mut maps) = (Vec::new(), Vec::new());
     for lab in &audit.fingerprints {
@@ -134,8 +151,9 @@ fn tables(audit: &Audit) -> [Table; 5] {
         );
         for (bin, &hz) in lab.frequency_hz.iter().enumerate() {
             let with = |mut cells: Vec<Cell>, differences: [&Difference; 2]| {
-                let at_bin =
-                    |d: &Difference| row![d.db.get(bin).copied(), d.significant.contains(&bin)];
+                let at_bin = |d: &Difference| {
+                    row![d.db.get(bin).copied(), verdict(d.significant.contains(&bin))]
+                };
                 cells.extend(differences.into_iter().flat_map(at_bin));
                 cells
             };

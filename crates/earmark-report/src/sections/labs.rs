@@ -11,7 +11,9 @@ const HEADERS: [&str; 6] =
 
 pub fn section(audit: &Audit) -> Section {
     let ground = &audit.common_ground;
+    let has_card = |lab: &Lab| audit.fingerprints.iter().any(|card| card.setup == lab.name);
     let section = Section::new("The labs")
+        .alarms(audit.labs.iter().filter(|lab| !has_card(lab)).flat_map(Lab::named_faults))
         .paragraph(format!(
             "For the classifiers, every lab was reduced to {}\u{A0}kHz, {} and {} that all share, \
              with {} from each. The paper’s classifiers see only the magnitude spectra of these \

@@ -20,14 +20,14 @@ pub use fingerprints::short_fingerprint_table;
 pub use names::{cue, describe};
 
 use crate::page::{Page, Section};
-use crate::verdict::Verdict;
+use crate::verdict::{Doubt, Verdict};
 use crate::{Audit, Lab, Scaling};
 
 pub fn page(audit: &Audit) -> Page {
     let verdict = Verdict::of(audit);
     let lead = [verdict.timing_only(), verdict.grounds(), labs::paper_coverage(audit)];
-    // Where there is no verdict, the caveats say why.
-    let untested = !audit.settings.paper && audit.significance.is_none();
+    // The caveats say how many people are too few.
+    let untested = !audit.settings.paper && verdict.doubt() == Some(Doubt::TooFewPeople);
     let (lead_caveats, caveats) =
         audit.caveats.split_at(if untested { audit.caveats.len() } else { 0 });
     let mut sections =

@@ -4,14 +4,18 @@ use crate::chart::{Axis, Figure, Marks, Plot};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{capitalised, count, p_value, percent};
+use crate::verdict::Verdict;
 use crate::{Audit, Statistic};
 
 pub fn section(audit: &Audit) -> Section {
     let section = Section::new("Is it real?");
-    let Some(test) = &audit.significance else {
-        return section.paragraph("There are too few people to test that.");
+    let decided = audit.significance.as_ref();
+    let decided = decided.and_then(|test| Some((test, test.distinguishable?, test.p_value?)));
+    let Some((test, apart, p)) = decided else {
+        let doubt = Verdict::of(audit).doubt();
+        return section.paragraph(doubt.map_or(String::new(), |why| why.no_verdict_on("that")));
     };
-    let (answer, side) = match test.distinguishable {
+    let (answer, side) = match apart {
         true => ("Yes. The true labs lie further apart than shuffled ones do", "within"),
         false => {
             ("It was not shown. Shuffled labs lie as far apart as the true ones too often", "above")
@@ -26,7 +30,7 @@ pub fn section(audit: &Audit) -> Section {
             "{answer}: {}, {side} the accepted risk of {}. The test took {} from each lab and \
              dealt them out again at random {}. It compares {}: all that the labs share, at any \
              elevation.",
-            p_value(test.p_value),
+            p_value(p),
             percent(test.level),
             count(test.people_per_lab, "person", "people"),
             count(test.shuffles, "time", "times"),

@@ -7,6 +7,7 @@ use crate::chart::{Columns, Figure, HeatMap, Ramp, Rows};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{band_khz, list, with_interval};
+use crate::verdict::Verdict;
 use crate::{Audit, Group, Pair, Similarity};
 
 pub fn section(audit: &Audit) -> Section {
@@ -18,13 +19,15 @@ pub fn section(audit: &Audit) -> Section {
     else {
         return section;
     };
-    let finding = match similarity.pairs.len() {
-        1 => format!(
+    let doubt = Verdict::of(audit).doubt();
+    let finding = match (doubt, similarity.pairs.len()) {
+        (Some(doubt), _) => doubt.no_verdict_on("that"),
+        (None, 1) => format!(
             "Between {}, a classifier is right {} of the time.",
             list(&closest.setups),
             with_interval(closest.score)
         ),
-        _ => format!(
+        (None, _) => format!(
             "The most alike are {}: between them, a classifier is right {} of the time. It does \
              best between {}, at {}.",
             list(&closest.setups),
@@ -37,14 +40,17 @@ pub fn section(audit: &Audit) -> Section {
     let groups = similarity.groups.iter().zip(1_usize..).flat_map(|(group, number)| {
         group.setups.iter().map(move |setup| row![number, setup, group.likely_cause.as_ref()])
     });
+    let caption = match doubt {
+        Some(_) => "A high accuracy sets a pair apart, but a low one does not show it to be alike.",
+        None => {
+            "Darker pairs are more alike, and the labs are ordered so that alike ones are \
+             neighbours."
+        }
+    };
     section
         .paragraph(format!("{finding} Guessing scores 50\u{A0}%."))
         .list(similarity.groups.iter().filter_map(describe))
-        .figures(
-            [figure(audit, similarity, closest)],
-            "Darker pairs are more alike, and the labs are ordered so that alike ones are \
-             neighbours.",
-        )
+        .figures([figure(audit, similarity, closest)], caption)
         .data(Table::of_scores("pairs", ["Lab", "Other lab"], scores))
         .data(Table::new("groups", ["Group", "Lab", "Likely cause"], groups))
 }
@@ -60,7 +66,10 @@ fn describe(group: &Group) -> Option<String> {
 }
 
 fn figure(audit: &Audit, similarity: &Similarity, closest: &Pair) -> Figure {
-    let order: Vec<_> = similarity.groups.iter().flat_map(|group| &group.setups).collect();
+    let order: Vec<_> = match &similarity.groups[..] {
+        [] => audit.setups.iter().collect(),
+        groups => groups.iter().flat_map(|group| &group.setups).collect(),
+    };
     let mut accuracies = HashMap::new();
     for Pair { setups: [a, b], score } in &similarity.pairs {
         accuracies.extend([(a, b), (b, a)].map(|pair| (pair, 100.0 * score.accuracy)));

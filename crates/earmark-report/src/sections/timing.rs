@@ -5,6 +5,7 @@ use crate::chart::{Dots, Figure};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{capitalised, list, p_value, percent, signed, with_interval};
+use crate::verdict::Verdict;
 use crate::{Audit, ClassifierScore, StandingOut, TimingAudit};
 
 pub fn section(audit: &Audit) -> Section {
@@ -20,7 +21,7 @@ pub fn section(audit: &Audit) -> Section {
         timing
             .scores
             .iter()
-            .map(|s| (row![name(timing), timing.p_value, names::model(&s.classifier)], s.score))
+            .map(|s| (row![name(timing), decisive_p(timing), names::model(&s.classifier)], s.score))
     });
     let standing_out = audit.timing.iter().flat_map(|timing| {
         timing.standing_out.iter().map(|lab| row![name(timing), &lab.setup, lab.difference_us])
@@ -38,20 +39,27 @@ fn best(timing: &TimingAudit) -> Option<&ClassifierScore> {
     timing.scores.iter().max_by(|a, b| a.score.accuracy.total_cmp(&b.score.accuracy))
 }
 
+/// A large p-value reassures, so it is shown only with its verdict.
+fn decisive_p(timing: &TimingAudit) -> Option<f64> {
+    timing.distinguishable.and(timing.p_value)
+}
+
 fn finding(audit: &Audit) -> String {
-    let cues = |differing: bool| {
-        let tested = audit.timing.iter().filter(|timing| timing.p_value.is_some());
-        list(tested.filter(|t| t.distinguishable == differing).map(|t| names::cue(t.cue)))
+    let cues = |outcome: Option<bool>| {
+        let chosen = audit.timing.iter().filter(|timing| timing.distinguishable == outcome);
+        Some(list(chosen.map(|timing| names::cue(timing.cue)))).filter(|cues| !cues.is_empty())
     };
-    let answer = match (cues(true).as_str(), cues(false).as_str()) {
-        ("", "") => return "There are too few people to test that.".into(),
-        ("", alike) => return format!("It was not shown. The test covers {alike}."),
-        (differing, "") => format!("Yes. The labs differ in {differing}."),
-        (differing, alike) => {
-            format!("Yes. The labs differ in {differing}. No difference was shown in {alike}.")
-        }
-    };
-    let differing = audit.timing.iter().filter(|timing| timing.distinguishable);
+    let differing = cues(Some(true)).map(|cues| format!("Yes. The labs differ in {cues}."));
+    let alike = cues(Some(false)).map(|cues| match differing {
+        Some(_) => format!("No difference was shown in {cues}."),
+        None => format!("It was not shown. The test covers {cues}."),
+    });
+    let open = cues(None).map(|cues| match Verdict::of(audit).doubt() {
+        Some(doubt) => doubt.no_verdict_on(&cues),
+        None => format!("There are too few people to test {cues}."),
+    });
+    let answer = Vec::from_iter([differing, alike, open].into_iter().flatten()).join(" ");
+    let differing = audit.timing.iter().filter(|timing| timing.differs());
     let scores = differing.filter_map(|timing| Some((timing.cue, best(timing)?.score)));
     match scores.max_by(|a, b| a.1.accuracy.total_cmp(&b.1.accuracy)) {
         Some((cue, score)) => format!(
@@ -66,12 +74,13 @@ fn finding(audit: &Audit) -> String {
 }
 
 fn outcome(timing: &TimingAudit) -> String {
-    let test = timing.p_value.map_or("too few people for a test".into(), p_value);
+    let cue = capitalised(names::cue(timing.cue));
+    let Some(p) = decisive_p(timing) else { return format!("{cue}: no verdict.") };
     let labs = match list(timing.standing_out.iter().map(|lab| with_size(&lab.setup, lab))) {
         labs if labs.is_empty() => "No single lab stands out.".into(),
         labs => format!("Standing out: {labs}."),
     };
-    format!("{}: {test}. {labs}", capitalised(names::cue(timing.cue)))
+    format!("{cue}: {}. {labs}", p_value(p))
 }
 
 /// `label`, and then the lab's difference if the cue is a time.

@@ -5,6 +5,7 @@ use crate::chart::{Dots, Figure};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{count, list, number, with_interval};
+use crate::verdict::{Doubt, Verdict};
 use crate::{Audit, LabTransfer, Score, Transfer};
 
 const TRAININGS: [&str; 4] = [
@@ -31,9 +32,10 @@ pub fn section(audit: &Audit) -> Section {
     let rows = transfer.labs.iter().flat_map(|lab| {
         TRAININGS.into_iter().map(|training| row![&lab.setup, training]).zip(scores(lab))
     });
+    let doubt = Verdict::of(audit).doubt();
     section
-        .paragraph(cost(transfer))
-        .paragraph(help(transfer))
+        .paragraph(cost(transfer, doubt))
+        .paragraph(if doubt.is_none() { help(transfer) } else { String::new() })
         .figures(
             [
                 Figure::new("task-unseen-lab", "Telling the direction in a new lab", dots(0)),
@@ -53,10 +55,12 @@ fn clearly_above(high: Score, low: Score) -> bool {
     high.interval[0] > low.interval[1]
 }
 
-fn cost(Transfer { seen, unseen, directions, .. }: &Transfer) -> String {
+fn cost(Transfer { seen, unseen, directions, .. }: &Transfer, doubt: Option<Doubt>) -> String {
     let points = number(100.0 * (seen.accuracy - unseen.accuracy), 1);
     let answer = if clearly_above(*seen, *unseen) {
         format!("Yes: a new lab costs {points} points of accuracy.")
+    } else if let Some(doubt) = doubt {
+        doubt.no_verdict_on("that")
     } else if seen.accuracy > unseen.accuracy {
         format!("Not clearly: a new lab costs {points} points, but the intervals overlap.")
     } else {

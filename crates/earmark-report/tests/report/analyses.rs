@@ -6,17 +6,17 @@ use crate::common::{audit, control, full_audit};
 use crate::{drawn_texts, one_line, written};
 
 #[track_caller]
-fn assert_has(text: &str, phrases: &[&str]) {
+pub fn assert_has(text: &str, phrases: &[&str]) {
     let text = text.replace('\u{A0}', " ");
     for phrase in phrases {
         assert!(text.contains(phrase), "missing: {phrase}");
     }
 }
 
-fn not_significant(best: f64) -> Audit {
+pub fn not_significant(best: f64) -> Audit {
     let mut audit = full_audit(&["a", "b"], best);
     let test = audit.significance.as_mut().unwrap();
-    (test.distinguishable, test.p_value) = (false, 0.4);
+    (test.distinguishable, test.p_value) = (Some(false), Some(0.4));
     audit
 }
 

@@ -1,7 +1,9 @@
 //! What a reader finds in the page, the figures, the tables and the summary, and what stays on disk.
 
 mod analyses;
+mod before_after;
 mod common;
+mod verdicts;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -64,7 +66,7 @@ fn results_have_the_fixed_keys_and_read_back_equal() {
         [&json["format"], &json["setups"], &json["chance"], &first["unit"], &first["classifier"]];
     assert_eq!(
         found.map(ToString::to_string),
-        ["1", r#"["a","b"]"#, "0.5", r#""ear""#, r#""tree""#]
+        ["2", r#"["a","b"]"#, "0.5", r#""ear""#, r#""tree""#]
     );
     assert_eq!(first["test_accuracy"], 0.9);
     assert_eq!(first["band_hz"].to_string(), "[187,18000]");
@@ -76,8 +78,8 @@ fn reading_names_another_format_or_a_stranger() {
     let out = tempdir().unwrap();
     let path = out.path().join("results.json");
     assert!(matches!(Audit::read(&path), Err(Error::Read { .. })));
-    fs::write(&path, r#"{"format": 2, "all": "new"}"#).unwrap();
-    assert!(matches!(Audit::read(&path), Err(Error::Format { expected: 1, found: 2, .. })));
+    fs::write(&path, r#"{"format": 3, "all": "new"}"#).unwrap();
+    assert!(matches!(Audit::read(&path), Err(Error::Format { expected: 2, found: 3, .. })));
     fs::write(&path, "<html>").unwrap();
     assert!(matches!(Audit::read(&path), Err(Error::NotResults { .. })));
 }
@@ -245,6 +247,7 @@ proptest! {
         audit.paper = Some(paper(&text));
         audit.experiments[0].classifier = text.clone();
         audit.labs[0].notes[0].text = text.clone();
+        audit.labs[0].faults = vec![text.clone()];
         audit.labs[0].datasets[0].home_page = format!("javascript:{text}");
         let files = written(&audit);
 

@@ -10,8 +10,8 @@ pub fn full_audit(names: &[impl AsRef<str>], best: f64) -> Audit {
     let setups = audit.setups.clone();
     audit.settings.paper = false;
     audit.significance = Some(Significance {
-        distinguishable: true,
-        p_value: 0.001,
+        distinguishable: Some(true),
+        p_value: Some(0.001),
         level: 0.05,
         shuffles: 999,
         directions: 32,
@@ -28,7 +28,7 @@ pub fn full_audit(names: &[impl AsRef<str>], best: f64) -> Audit {
         cue,
         scores: vec![ClassifierScore { classifier: "logistic".into(), score: score(0.7) }],
         p_value: Some(if differs { 0.004 } else { 0.6 }),
-        distinguishable: differs,
+        distinguishable: Some(differs),
         standing_out: Vec::from_iter(
             differs.then(|| StandingOut { setup: setups[0].clone(), difference_us: Some(250.0) }),
         ),

@@ -133,7 +133,7 @@ fn lab(index: usize, name: &str) -> Lab {
         name: format!("P{person}"),
         file: file(person),
         sha256: "0f".repeat(32),
-        fold: person % 5,
+        fold: Some(person % 5),
     };
     let note =
         |person| Note { file: file(person), text: "Read at 44.1 kHz, its true rate.".into() };
@@ -160,5 +160,6 @@ fn lab(index: usize, name: &str) -> Lab {
         },
         subjects: (0..18).map(subject).collect(),
         notes: (0..18).filter(|_| index == 0).map(note).collect(),
+        faults: Vec::new(),
     }
 }
