@@ -66,7 +66,8 @@ fn one_step_hides_the_labs_keeps_the_people_and_an_audit_of_its_files_warns() {
         );
     }
     assert!(found.personal_cues_kept.unwrap() > 0.75, "{:?}", found.personal_cues_kept);
-    assert!(found.transfer.is_some() && found.hearing.len() == 3);
+    assert_eq!(found.hearing.len(), 3);
+    assert!(!page.contains("real task") && found.retired.is_empty());
 
     assert_mentions(&sandbox.run("info out/a/a_0001.sofa").stdout, &["this subject was fitted on"]);
     let audit =

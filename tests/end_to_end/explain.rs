@@ -23,14 +23,14 @@ fn audit_with(artefacts: Artefacts) -> Audit {
 
 /// The odd lab's fingerprint, once it is sure that the others have none.
 fn only_fingerprint(audit: &Audit) -> (&Fingerprint, [f64; 2]) {
-    assert!(audit.significance.as_ref().unwrap().distinguishable);
+    assert_eq!(audit.significance.as_ref().unwrap().distinguishable, Some(true));
     let bands = Vec::from_iter(audit.fingerprints.iter().map(|found| found.strongest_band_hz));
     let [None, Some(band), None] = bands[..] else { panic!("the bands are {bands:?}") };
     (&audit.fingerprints[1], band)
 }
 
 fn cues_that_differ(audit: &Audit) -> Vec<Cue> {
-    audit.timing.iter().filter(|cue| cue.distinguishable).map(|cue| cue.cue).collect()
+    audit.timing.iter().filter(|cue| cue.differs()).map(|cue| cue.cue).collect()
 }
 
 #[track_caller]
@@ -80,7 +80,7 @@ fn a_reflection_is_found_on_its_side() {
 #[test]
 fn an_onset_shift_is_found_in_the_onset_and_not_in_the_magnitudes() {
     let audit = audit_with(Artefacts { onset_delay_s: 200e-6, ..Artefacts::default() });
-    assert!(!audit.significance.as_ref().unwrap().distinguishable);
+    assert_eq!(audit.significance.as_ref().unwrap().distinguishable, Some(false));
     assert!(audit.fingerprints.iter().all(|found| found.strongest_band_hz.is_none()));
     assert_eq!(cues_that_differ(&audit), [Cue::Onset, Cue::Waveform]);
     let [late] = &audit.timing[1].standing_out[..] else { panic!("{:?}", audit.timing[1]) };
@@ -106,7 +106,8 @@ fn too_few_people_get_a_sentence_and_no_test() {
     let sandbox = Sandbox::new();
     sandbox.run_on("audit --out out --folds 3", sandbox.labs(&SimulatedLab::paper_ten()[..2], 3));
     let audit = Audit::read(sandbox.path("out/results.json")).unwrap();
-    assert!(audit.significance.is_none() && audit.timing.iter().all(|cue| cue.p_value.is_none()));
+    assert_eq!(audit.significance.unwrap().p_value, None);
+    assert!(audit.timing.iter().all(|cue| cue.p_value.is_none()));
     assert_mentions(&audit.caveats.concat(), &["too few"]);
 }
 
@@ -115,7 +116,7 @@ fn false_alarms(lab: &Features, parts: usize) -> (usize, usize) {
     let mut alarms = (0, 0);
     for seed in 0..100 {
         let found = Differences::find(&lab.dealt(0, parts, seed), Band::PAPER, seed).unwrap();
-        alarms.0 += usize::from(found.significance().unwrap().distinguishable);
+        alarms.0 += usize::from(found.significance().distinguishable.unwrap());
         alarms.1 += usize::from((0..parts).any(|part| found.strongest_band_hz(part).is_some()));
     }
     alarms

@@ -22,4 +22,5 @@ mod real_labs;
 mod stored;
 mod stored_cache;
 mod support;
+mod verdicts;
 mod xgboost;

@@ -64,10 +64,14 @@ fn json(path: PathBuf) -> serde_json::Value {
 #[test]
 fn stored_results_are_written_again_with_nothing_lost() {
     let sandbox = Sandbox::new();
-    Audit::read(sample("audit.json")).unwrap().write(sandbox.path("audit")).unwrap();
-    assert!(sandbox.json("audit/results.json") == json(sample("audit.json")));
-    Equalisation::read(sample("equalise.json")).unwrap().write(sandbox.path("equalise")).unwrap();
-    assert!(sandbox.json("equalise/results.json") == json(sample("equalise.json")));
+    for name in ["audit.json", "audit-2.json"] {
+        Audit::read(sample(name)).unwrap().write(sandbox.path("audit")).unwrap();
+        assert!(sandbox.json("audit/results.json") == json(sample(name)), "{name}");
+    }
+    for name in ["equalise.json", "equalise-2.json"] {
+        Equalisation::read(sample(name)).unwrap().write(sandbox.path("equalise")).unwrap();
+        assert!(sandbox.json("equalise/results.json") == json(sample(name)), "{name}");
+    }
 }
 
 #[test]
@@ -96,9 +100,11 @@ fn the_stored_features_open_and_give_their_split() {
 
 #[test]
 fn the_samples_can_be_made_anew_and_are_small() {
-    let sandbox = small_labs(13);
-    sandbox.run("audit a b --band 187-18000 --classifiers tree --out audit");
+    // So that one person of b has no fold, and the audit has no verdict.
+    let sandbox = small_labs(14);
+    fs::remove_file(sandbox.path("a/a_0014.sofa")).unwrap();
     sandbox.run("equalise a b --out out");
+    sandbox.run("audit out/a out/b --band 187-18000 --classifiers tree --out audit");
     sandbox
         .run("features a b --subjects 5 --directions 0,90,180,270 --length 64 --out features.npz");
     let low_rate = low_rate_labs(10);
@@ -106,8 +112,8 @@ fn the_samples_can_be_made_anew_and_are_small() {
     low_rate.run("equalise apply model a --out out");
     let folder = std::env::var_os("EARMARK_SAMPLES_OUT").map_or(sandbox.path(""), PathBuf::from);
     for (made, name) in [
-        (sandbox.path("audit/results.json"), "audit.json"),
-        (sandbox.path("out/results.json"), "equalise.json"),
+        (sandbox.path("audit/results.json"), "audit-2.json"),
+        (sandbox.path("out/results.json"), "equalise-2.json"),
         (low_rate.path("model"), "labs.equaliser"),
         (low_rate.path("out/a/a_0001.sofa"), "equalised.sofa"),
         (sandbox.path("features.npz"), "features.npz"),

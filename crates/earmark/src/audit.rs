@@ -58,7 +58,7 @@ impl Auditing<'_> {
     pub fn run(&self, features: &Features, progress: &dyn Progress) -> Result<Audit, Error> {
         let chosen = self.choose_people(features)?;
         let folds = folds_in_turn(&chosen, self.folds)?;
-        let labs = inventory::labs(features, &chosen, Some(&folds), self.registry)?;
+        let labs = inventory::labs(features, &chosen, &chosen, Some(&folds), self.registry)?;
         let mut caveats = Vec::from_iter(features.mixed_targets());
         let unused = labs.iter().map(|lab| lab.people_found - lab.subjects.len()).sum::<usize>();
         if let (1.., None, (smallest, people)) = (unused, self.people, features.smallest_lab()) {
@@ -94,6 +94,7 @@ impl Auditing<'_> {
         if !self.paper {
             explain(&mut audit, &chosen, self.band, &folds, progress)?;
         }
+        audit.withhold_reassurance();
         Ok(audit)
     }
 

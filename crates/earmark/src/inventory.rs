@@ -50,9 +50,11 @@ pub(crate) fn common_ground(ground: &CommonGround) -> report::CommonGround {
     }
 }
 
-/// Each lab as `all` its files show it, with the people who were `chosen` from it.
+/// Each lab as `all` its files show it, with the files of the `listed` people. Of those, the ones
+/// who were `chosen` for scoring get their fold.
 pub(crate) fn labs(
     all: &Features,
+    listed: &Features,
     chosen: &Features,
     folds: Option<&Folds>,
     registry: &Registry,
@@ -63,6 +65,11 @@ pub(crate) fn labs(
         let spectra = ears.values.select(Axis(0), &own).mapv(f64::from);
         let mean = spectra.mean_axis(Axis(0)).and_then(|mean| mean.mean_axis(Axis(0)));
         let notes = all.notes(index).into_iter();
+        let scored = chosen.people_of(index);
+        // Someone who visited two labs may be scored in only one.
+        let fold = |person: usize| {
+            folds?.fold_of(person).filter(|_| scored.iter().any(|one| one.person == person))
+        };
         Ok(report::Lab {
             name: lab.name.clone(),
             simulated: lab.subjects.iter().any(|subject| is_simulated(subject)),
@@ -81,10 +88,11 @@ pub(crate) fn labs(
                 frequency_hz: chosen.frequencies_hz(Band::ALL),
                 magnitude_db: mean.unwrap_or_default().to_vec(),
             },
-            subjects: (chosen.people_of(index).into_par_iter())
-                .map(|member| subject(member, folds))
+            subjects: (listed.people_of(index).into_par_iter())
+                .map(|member| subject(member, fold(member.person)))
                 .collect::<Result<_, _>>()?,
             notes: notes.map(|note| report::Note { file: note.file, text: note.text }).collect(),
+            faults: Vec::new(),
         })
     };
     all.labs().iter().enumerate().map(describe).collect()
@@ -131,13 +139,13 @@ fn credit(dataset: &Dataset) -> report::Dataset {
     }
 }
 
-fn subject(member: &Member, folds: Option<&Folds>) -> Result<report::Subject, Error> {
+fn subject(member: &Member, fold: Option<usize>) -> Result<report::Subject, Error> {
     let Subject { name, path, .. } = &*member.subject;
     Ok(report::Subject {
         name: name.rsplit_once('.').map_or(&name[..], |(stem, _)| stem).to_owned(),
         file: name.clone(),
         sha256: sha256(path).map_err(Error::io(path))?,
-        fold: folds.and_then(|folds| folds.fold_of(member.person)).unwrap_or_default(),
+        fold,
     })
 }
 

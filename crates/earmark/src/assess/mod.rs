@@ -65,7 +65,6 @@ impl Assessing<'_> {
             taps: equaliser.taps(),
             corrections: corrections::of(equaliser)?,
             remains: remains(equaliser.method()),
-            labs: inventory::labs(all, &judged, folds.as_ref(), self.registry)?,
             ..Equalisation::default()
         };
 
@@ -84,6 +83,9 @@ impl Assessing<'_> {
                 all.smallest_lab().0
             ));
         }
+
+        let scored_in = first_fold.as_ref().and(folds.as_ref());
+        results.labs = inventory::labs(all, all, &judged, scored_in, self.registry)?;
 
         let mut listeners = Vec::from_iter(judged.members());
         match first_fold.as_ref().zip(folds) {

@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use earmark_classify::Folds;
 use earmark_equalise::{Corpus, Equaliser, LEAST_PEOPLE};
 use earmark_features::{Draw, Features, Member, Progress};
-use earmark_report::{Change, Equalisation, Protocol, View};
+use earmark_report::{Equalisation, Protocol};
 
 use super::cues::CuesKept;
 use super::judges::Tally;
 use super::views::{Viewpoint, Views};
-use crate::explain::transfer;
 use crate::{Error, folds_in_turn};
 
 const FRESH_FOLDS: usize = 4;
@@ -85,7 +84,7 @@ impl<'a> Trial<'a> {
         Ok(first)
     }
 
-    /// Fits once, and runs the judges and the direction task wholly among the other people.
+    /// Fits once, and runs the judges wholly among the other people.
     pub fn fresh_people(
         &self,
         results: &mut Equalisation,
@@ -94,18 +93,25 @@ impl<'a> Trial<'a> {
         if !self.has_rivals() {
             return Ok(());
         }
+        if !self.learns() {
+            results.caveats.push(
+                "This method learns nothing, so everyone is fresh to it and one test with \
+                 classifiers is enough."
+                    .into(),
+            );
+            return Ok(());
+        }
         let (smallest, found) = self.corpus.features().smallest_lab();
-        let spare =
-            if self.learns() { found.saturating_sub(LEAST_PEOPLE).min(found / 2) } else { found };
+        let spare = found.saturating_sub(LEAST_PEOPLE).min(found / 2);
         if spare < FRESH_FOLDS {
             results.caveats.push(format!(
-                "The test among fresh people and the direction task need {} people in each lab, \
-                 {LEAST_PEOPLE} of them to fit on, and {smallest} has {found}.",
+                "The test among fresh people needs {} people in each lab, {LEAST_PEOPLE} of them \
+                 to fit on, and {smallest} has {found}.",
                 LEAST_PEOPLE + FRESH_FOLDS
             ));
             return Ok(());
         }
-        progress.begin("Judging fresh people", 2);
+        progress.begin("Judging fresh people", FRESH_FOLDS);
         let fresh = self.judged.at_most(spare, Draw::First);
         let folds = folds_in_turn(&fresh, FRESH_FOLDS)?;
         let persons: HashSet<_> = fresh.members().iter().map(|member| member.person).collect();
@@ -115,40 +121,17 @@ impl<'a> Trial<'a> {
         let (before, after) =
             (self.viewpoint.before(&people)?, self.viewpoint.after(&people, &equaliser)?);
 
-        if self.learns() {
-            let mut tally = Tally::default();
-            for fold in 0..folds.count() {
-                tally.add_fold([&before, &after], |person| folds.fold_of(person) == Some(fold))?;
-            }
-            let scored_people = fresh.smallest_lab().1;
-            results.fresh_people = Some(Protocol {
-                fitted_people,
-                scored_people,
-                folds: folds.count(),
-                judges: tally.judgements(),
-            });
-        } else {
-            results.caveats.push(
-                "This method learns nothing, so everyone is fresh to it and one test with \
-                 classifiers is enough."
-                    .into(),
-            );
+        let mut tally = Tally::default();
+        for fold in 0..folds.count() {
+            tally.add_fold([&before, &after], |person| folds.fold_of(person) == Some(fold))?;
+            progress.step();
         }
-        progress.step();
-
-        let task = |views: &Views| {
-            views
-                .get(View::Spectrum)
-                .map_or(Ok(None), |ears| transfer(&ears, &results.setups, &folds))
-        };
-        results.transfer =
-            task(&before)?.zip(task(&after)?).map(|(before, after)| Change { before, after });
-        if results.transfer.is_none() {
-            results.caveats.push(
-                "The direction task needs two directions, and people who are not in every lab."
-                    .into(),
-            );
-        }
+        results.fresh_people = Some(Protocol {
+            fitted_people,
+            scored_people: fresh.smallest_lab().1,
+            folds: folds.count(),
+            judges: tally.judgements(),
+        });
         Ok(())
     }
 

@@ -19,7 +19,7 @@ const CONTRAST_SCALES_HZ: [f64; 3] = [190.0, 380.0, 760.0];
 pub struct Differences {
     pub(super) features: Features,
     pub(super) band: Band,
-    significance: Option<Significance>,
+    significance: Significance,
     /// The mean over ears and directions, then its contrast at each scale; bins side by side.
     pub(super) common: Marked,
     /// The contrasts' reach to either side, in bins.
@@ -61,10 +61,10 @@ impl Differences {
             ("Largest difference common to all directions", &common),
             ("Largest difference at one direction and frequency", &whole),
         ];
-        let significance = can_test(&shuffles).then(|| verdict(&statistics, features));
+        let significance = verdict(if can_test(&shuffles) { &statistics } else { &[] }, features);
 
         // Nothing is marked unless the labs differ at all, so then nothing needs shuffling.
-        let differ = significance.as_ref().is_some_and(|test| test.distinguishable);
+        let differ = significance.distinguishable == Some(true);
         let shuffles = if differ { shuffles } else { Shuffles::new(&labs, 0, seed)? };
         let mark = |values: ArrayView2<f32>| shuffles.scan_residuals(values, LEAST_DEVIATION_DB);
         let (common, whole) = (mark(curves.view())?, mark(flat(&spectra))?);
@@ -91,9 +91,10 @@ impl Differences {
         })
     }
 
-    /// The test behind the verdict; `None` if there are too few people for one.
-    pub fn significance(&self) -> Option<&Significance> {
-        self.significance.as_ref()
+    /// The test behind the verdict, with no outcome if there are too few people. It does not know
+    /// of leaks; an audit [allows for them](earmark_report::Audit::withhold_reassurance).
+    pub fn significance(&self) -> &Significance {
+        &self.significance
     }
 }
 
@@ -104,8 +105,7 @@ pub(super) fn can_test(shuffles: &Shuffles) -> bool {
 
 fn verdict(statistics: &[(&str, &Null)], features: &Features) -> Significance {
     let family = Family::of(statistics.iter().map(|statistic| statistic.1));
-    let p_value =
-        statistics.iter().map(|statistic| family.p_value(statistic.1)).fold(1.0, f64::min);
+    let p_value = statistics.iter().map(|statistic| family.p_value(statistic.1)).reduce(f64::min);
     let describe = |&(name, null): &(&str, &Null)| {
         let shuffled = null.shuffled();
         Statistic {
@@ -117,10 +117,10 @@ fn verdict(statistics: &[(&str, &Null)], features: &Features) -> Significance {
         }
     };
     Significance {
-        distinguishable: p_value <= LEVEL,
+        distinguishable: p_value.map(|p_value| p_value <= LEVEL),
         p_value,
         level: LEVEL,
-        shuffles: SHUFFLES,
+        shuffles: if p_value.is_some() { SHUFFLES } else { 0 },
         directions: features.ground().directions.len(),
         people_per_lab: features.smallest_lab().1,
         statistics: statistics.iter().map(describe).collect(),

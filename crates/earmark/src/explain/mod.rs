@@ -78,11 +78,12 @@ pub(crate) fn explain(
     progress.begin("Explaining", 5);
     let stepped = |_: &_| progress.step();
     let differences = Differences::find(&tested, band, seed).inspect(stepped)?;
-    audit.significance = differences.significance().cloned();
+    audit.significance = Some(differences.significance().clone());
     caveat(
-        audit.significance.is_none(),
+        differences.significance().p_value.is_none(),
         format!(
-            "{people} people in each of {} labs are too few to test whether they differ.",
+            "{people} people in each of {} labs are too few to test whether they differ. Give \
+             each lab five or more.",
             audit.setups.len()
         ),
     );
@@ -93,10 +94,14 @@ pub(crate) fn explain(
     progress.step();
     audit.similarity = Some(similarity(&few, band, folds, &is_equalised)?);
     progress.step();
-    audit.transfer = transfer(&few.magnitude_db(band), &audit.setups, folds)?;
-    caveat(
-        audit.transfer.is_none(),
-        "The direction task needs two directions, and people who are not in every lab.".into(),
-    );
+    if few.labs().iter().flat_map(|lab| &lab.subjects).any(|file| file.equalised().is_some()) {
+        audit.leave_out_direction_task();
+    } else {
+        audit.transfer = transfer(&few.magnitude_db(band), &audit.setups, folds)?;
+        caveat(
+            audit.transfer.is_none(),
+            "The direction task needs two directions, and people who are not in every lab.".into(),
+        );
+    }
     Ok(())
 }

@@ -40,14 +40,14 @@ pub fn timing_audits(
     let conclude = |Tested { cue, scores, kernel, largest: most, scan }| {
         let p_value =
             can_test(&shuffles).then(|| family.p_value(&kernel).min(family.p_value(&most)));
-        let distinguishable = p_value.is_some_and(|p_value| p_value <= LEVEL);
+        let distinguishable = p_value.map(|p_value| p_value <= LEVEL);
         let threshold = marks.threshold(&scan.null, LEVEL) as f32;
         let standing_out =
             setups.iter().zip(scan.t.outer_iter()).enumerate().filter_map(|(lab, (setup, t))| {
                 let (index, size) = largest(t);
                 let difference_us =
                     (cue != Cue::Waveform).then(|| scan.difference[[lab, index]].round().into());
-                (distinguishable && size > threshold)
+                (distinguishable == Some(true) && size > threshold)
                     .then(|| StandingOut { setup: setup.clone(), difference_us })
             });
         TimingAudit { cue, scores, p_value, distinguishable, standing_out: standing_out.collect() }

@@ -30,7 +30,8 @@ enum Condition {
 }
 
 /// Runs the direction task on the labs named `setups`. `None` if there is one direction only, or a
-/// lab has nobody else's people to learn from.
+/// lab has nobody else's people to learn from. Its scores are no evidence on equalised files, as
+/// the correction writes each response's direction into it.
 pub fn transfer(ears: &Ears, setups: &[String], folds: &Folds) -> Result<Option<Transfer>, Error> {
     let directions = ears.values.dim().1;
     let Some((training_people, trials)) =
