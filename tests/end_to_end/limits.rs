@@ -77,7 +77,7 @@ fn mutated_sofa_files_are_refused_or_loaded() {
     for file in ["a/a_0001.sofa", "spectra", "sections", "deflated"] {
         mutate(&fs::read(sandbox.path(file)).unwrap(), |path| {
             if let Ok(subject) = Subject::open(path, &Intake::default()) {
-                _ = subject.load(subject.grid.points());
+                _ = subject.load();
                 earmark::describe(path, &Intake::default()).unwrap();
             }
             SofaFile::open(path).and_then(|file| file.read_all()).is_ok()

@@ -1,13 +1,14 @@
 //! One subject's responses at the frame's rate: their common part, and their channels.
 
 use earmark_dsp::{Complex64, EnvelopeItd, Fft, Itd, MinimumPhase, Resampler};
-use earmark_features::{Flaw, Recording, Subject};
+use earmark_features::{Flaw, Head, Subject};
 use earmark_sofa::Direction;
 use ndarray::Array3;
 use sha2::{Digest, Sha256};
 
 use crate::Method;
-use crate::anchors::{nearest, nearest_for_each_ear};
+use crate::anchors::nearest_for_each_ear;
+use crate::coverage::check_covers;
 use crate::frame::Frame;
 use crate::knots::Resolution;
 
@@ -18,7 +19,7 @@ const LEAST_COMMON_POWER: f64 = 1e-3;
 pub(crate) struct Analysis<'a> {
     frame: &'a Frame,
     /// The points asked for, and then the anchors' and their mirror images'.
-    pub recording: Recording,
+    pub recording: Head,
     pub rows: usize,
     /// For each ear, the recording's rows at the anchors.
     pub anchor_rows: [Vec<usize>; 2],
@@ -36,7 +37,8 @@ impl<'a> Analysis<'a> {
     pub fn new(
         frame: &'a Frame,
         subject: &Subject,
-        points: &[(usize, Direction)],
+        head: &Head,
+        points: &[usize],
     ) -> Result<Self, Flaw> {
         if subject.equalised().is_some() {
             return Err(Flaw::Unreadable(
@@ -51,13 +53,14 @@ impl<'a> Analysis<'a> {
             )));
         }
         let anchors = frame.anchors();
-        let measured = nearest_for_each_ear(&subject.grid, &anchors).concat();
-        let at_anchors = measured
-            .iter()
-            .filter_map(|&row| subject.grid.points().iter().find(|point| point.0 == row));
-        let recording = subject.load(&Vec::from_iter(points.iter().chain(at_anchors).copied()))?;
+        let grid = head.grid();
+        if frame.method != Method::Format {
+            check_covers(&grid, &anchors)?;
+        }
+        let recording =
+            head.select(&[points, &nearest_for_each_ear(&grid, &anchors).concat()].concat());
         let anchor_rows = [0, 1].map(|ear| {
-            let first = points.len() + anchors.len() * (ear ^ usize::from(recording.is_mirrored()));
+            let first = points.len() + anchors.len() * ear;
             Vec::from_iter(first..first + anchors.len())
         });
 
@@ -173,6 +176,7 @@ impl<'a> Analysis<'a> {
             let stated_s = self.recording.stated_itd_s(row);
             visit([&left, &right], stated_s);
             let itd_us = (1e6 * (self.itd.seconds_of_spectra(&left, &right) + stated_s)) as f32;
+            let itd_us = if self.recording.has_itd() { itd_us } else { f32::NAN };
             (channels[[0, row, lead]], channels[[1, row, lead]]) = (itd_us, -itd_us);
         }
         channels
@@ -183,11 +187,11 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// The points of a subject's grid that are nearest to some directions, on both sides, each once.
-pub(crate) fn points_near(subject: &Subject, directions: &[Direction]) -> Vec<(usize, Direction)> {
-    let both_sides = directions.iter().flat_map(|&direction| [direction, direction.mirrored()]);
-    let rows = Vec::from_iter(both_sides.map(|direction| nearest(&subject.grid, direction)));
-    subject.grid.points().iter().filter(|point| rows.contains(&point.0)).copied().collect()
+/// The rows of a head that are nearest to some directions, on both sides, each once.
+pub(crate) fn rows_near(head: &Head, directions: &[Direction]) -> Vec<usize> {
+    let grid = head.grid();
+    let rows = nearest_for_each_ear(&grid, directions).concat();
+    grid.points().iter().map(|point| point.0).filter(|row| rows.contains(row)).collect()
 }
 
 fn flattening(power: &[f64], taps: usize) -> Vec<Complex64> {

@@ -1,12 +1,11 @@
 //! Equalising whole folders, one file at a time.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use earmark_features::{BadFile, Equalised, Flaw, Folder, Intake, Progress, Subject};
-use rayon::prelude::*;
+use earmark_features::{BadFile, Equalised, Folder, Intake, Lab, Note, Progress};
 
-use crate::apart::check_alone;
-use crate::{Equaliser, Error, LabEqualiser, check_apart};
+use crate::{Claim, Equaliser, Error, check_apart};
 
 /// What came of equalising some folders.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,14 +14,16 @@ pub struct Applied {
     pub written: usize,
     /// How many of those are of subjects that the equaliser was fitted on.
     pub fitted_on: usize,
-    /// The files that could not be equalised. All others were.
+    /// The files that could not be equalised.
     pub bad_files: Vec<BadFile>,
+    /// Each lab's name, and a note for each of its files that was left out on purpose or corrected.
+    pub notes: Vec<(String, Vec<Note>)>,
 }
 
 impl Equaliser {
-    /// Writes `out/LAB/FILE` for every SOFA file of the folders, dummy heads too, in parallel.
-    /// Memory does not grow with the number of files. Nothing is written unless the equaliser knows
-    /// every lab, no input is in the way, and no file of another equaliser would stay in `out`.
+    /// Writes `out/LAB/FILE` for every person in the folders, in parallel. Memory does not grow
+    /// with the number of files. Nothing is written unless the equaliser knows every lab, no input
+    /// is in the way, and nothing of another equaliser would stay in `out`.
     pub fn apply(
         &self,
         folders: &[Folder],
@@ -31,46 +32,61 @@ impl Equaliser {
         progress: &dyn Progress,
     ) -> Result<Applied, Error> {
         check_apart(folders, out)?;
-        check_alone(folders, out, &self.target_id())?;
-        let labs = folders.iter().map(|folder| self.for_lab(&folder.name));
-        let (labs, mut jobs) = (labs.collect::<Result<Vec<_>, _>>()?, Vec::new());
-        for (folder, lab) in folders.iter().zip(&labs) {
-            folder.check_not_empty()?;
-            let job = |file| (lab, folder.path.join(file), out.join(&folder.name).join(file));
-            jobs.extend(folder.files.iter().map(job));
-        }
-        progress.begin("Equalising", jobs.len());
-        let outcomes = (jobs.par_iter().with_max_len(1))
-            .map(|(lab, from, to)| write_one(lab, from, to, intake))
-            .inspect(|_| progress.step())
-            .collect::<Result<Vec<_>, _>>()?;
+        folders.iter().try_for_each(Folder::check_not_empty)?;
+        let labs = Vec::from_iter(folders.iter().map(|folder| Lab::open(folder, intake)));
+        let claim = Claim::take(out)?;
+        claim.check_model(&self.target_id())?;
+        self.apply_to(&labs, &claim, progress)
+    }
 
+    /// The same for labs that are open already and [apart](check_apart) from the claimed folder,
+    /// whose equaliser and report are the caller's to renew.
+    pub fn apply_to(
+        &self,
+        labs: &[Lab],
+        claim: &Claim,
+        progress: &dyn Progress,
+    ) -> Result<Applied, Error> {
+        let equalisers = labs.iter().map(|lab| self.for_lab(&lab.name));
+        let (equalisers, mut jobs) = (equalisers.collect::<Result<Vec<_>, _>>()?, Vec::new());
         let mut applied = Applied::default();
-        for ((_, path, _), outcome) in jobs.into_iter().zip(outcomes) {
-            match outcome {
-                Ok(was_fitted) => {
+        for (index, lab) in labs.iter().enumerate() {
+            let folder = claim.folder().join(&lab.name);
+            let within = |path: &Path| folder.join(path.strip_prefix(&lab.folder).unwrap_or(path));
+            jobs.extend(lab.subjects.iter().map(|subject| (index, subject, within(&subject.path))));
+            applied.bad_files.extend(lab.bad_files.iter().cloned());
+            applied.notes.push((lab.name.clone(), lab.left_out.clone()));
+        }
+        let mut renewed = HashSet::from_iter(jobs.iter().map(|job| job.2.as_path()));
+        claim.check_alone(&renewed, &self.target_id())?;
+
+        // A bad input is for the caller to collect, but a failure to write ends the job.
+        let outcomes = progress.each("Equalising", &jobs, |(lab, subject, to)| {
+            let (sofa, findings) = match equalisers[*lab].equalise_with_findings(subject) {
+                Ok(equalised) => equalised,
+                Err(flaw) => return Ok(Err(flaw)),
+            };
+            sofa.write(to).map(|()| Ok((Equalised::of(&sofa.attributes), findings)))
+        });
+        for ((lab, subject, to), outcome) in jobs.iter().zip(outcomes) {
+            match outcome? {
+                Ok((mark, findings)) => {
                     applied.written += 1;
-                    applied.fitted_on += usize::from(was_fitted);
+                    applied.fitted_on += usize::from(mark == Some(Equalised::FittedOn));
+                    let note = |text| Note { file: subject.name.clone(), text };
+                    applied.notes[*lab]
+                        .1
+                        .extend(findings.iter().map(|found| note(found.to_string())));
                 }
-                Err(flaw) => applied.bad_files.push(BadFile { path, flaw }),
+                Err(flaw) => {
+                    applied.bad_files.push(subject.with_flaw(flaw));
+                    renewed.remove(to.as_path());
+                }
             }
+        }
+        if renewed.len() < jobs.len() {
+            claim.check_alone(&renewed, &self.target_id())?;
         }
         Ok(applied)
     }
-}
-
-/// Whether the subject was fitted on. A bad input is for the caller to collect, but a failure to
-/// write ends the job.
-fn write_one(
-    lab: &LabEqualiser,
-    from: &Path,
-    to: &Path,
-    intake: &Intake,
-) -> Result<Result<bool, Flaw>, Error> {
-    let sofa = match Subject::open(from, intake).and_then(|subject| lab.equalise(&subject)) {
-        Ok(sofa) => sofa,
-        Err(flaw) => return Ok(Err(flaw)),
-    };
-    sofa.write(to)?;
-    Ok(Ok(Equalised::of(&sofa.attributes) == Some(Equalised::FittedOn)))
 }

@@ -12,6 +12,7 @@ use ndarray::Array3;
 use crate::analysis::Analysis;
 use crate::anchors::anchors;
 use crate::correction::Fitted;
+use crate::coverage::{check_covers, check_within};
 use crate::frame::Frame;
 use crate::{Equaliser, Error, LEAST_PEOPLE, Method};
 
@@ -59,6 +60,10 @@ impl Measuring<'_> {
         Ok(Lab::working_on(labs, self.skip_bad_files, |labs| self.attempt(labs, progress))?)
     }
 
+    fn method(&self) -> Method {
+        self.frozen.map_or(self.method, Equaliser::method)
+    }
+
     fn attempt(&self, labs: &[Lab], progress: &dyn Progress) -> Result<Corpus, FeaturesError> {
         let anchors = anchors(labs);
         let directions = Directions::Listed(anchors.clone());
@@ -66,12 +71,19 @@ impl Measuring<'_> {
         // This names the bad files, and finds the copies and repeats of one person.
         let features =
             Harmonising { wishes, ..Harmonising::default() }.run(labs.to_vec(), progress)?;
+        if self.method() != Method::Format {
+            check_grids(features.labs())?;
+        }
         let CommonGround { rate_hz, .. } = *features.ground();
         let frame = self
             .frozen
             .map_or_else(|| Frame::new(self.method, rate_hz, &anchors), |old| old.frame.clone());
+        features.refuse_faults(|_| true)?;
         if !frame.method.learns() {
             return Ok(Corpus { frame, features, people: Vec::new() });
+        }
+        if let Some(frozen) = self.frozen {
+            frozen.check_newcomers(&features)?;
         }
 
         let densest =
@@ -106,15 +118,34 @@ impl Measuring<'_> {
     }
 }
 
+/// Refuses the files whose grid is far sparser or wider than that of most of their lab. They would
+/// move the anchors, or take a correction from far away.
+fn check_grids(labs: &[Lab]) -> Result<(), FeaturesError> {
+    let mut bad_files = Vec::new();
+    for lab in labs {
+        let Some(usual) = lab.usual_grid() else { continue };
+        let directions = Vec::from_iter(usual.points().iter().map(|point| point.1));
+        for subject in lab.subjects.iter().filter(|subject| *subject.grid != *usual) {
+            let outcome = check_covers(&subject.grid, &directions);
+            let outcome = outcome.and_then(|()| check_within(&subject.grid, usual));
+            bad_files.extend(outcome.err().map(|flaw| subject.with_flaw(flaw)));
+        }
+    }
+    if bad_files.is_empty() { Ok(()) } else { Err(FeaturesError::BadFiles(bad_files)) }
+}
+
 impl Person {
     fn measure(frame: &Frame, member: &Member, everyone: &[Member]) -> Result<Self, Flaw> {
-        let mut analysis = Analysis::new(frame, &member.subject, member.subject.grid.points())?;
+        let head = member.subject.load()?.head;
+        let rows = Vec::from_iter(head.grid().points().iter().map(|point| point.0));
+        let mut analysis = Analysis::new(frame, &member.subject, &head, &rows)?;
         let variants = everyone.iter().filter(|other| {
             other.person == member.person && other.subject.path != member.subject.path
         });
         // A file that cannot be analysed is never written either.
         let variants = variants.filter_map(|Member { subject, .. }| {
-            Some(Fitted::new(subject, Analysis::new(frame, subject, &[]).ok()?.digest()))
+            let head = subject.load().ok()?.head;
+            Some(Fitted::new(subject, Analysis::new(frame, subject, &head, &[]).ok()?.digest()))
         });
         let first = Fitted::new(&member.subject, analysis.digest());
         Ok(Self {

@@ -30,8 +30,8 @@ pub enum Error {
     },
     /// The equaliser has no correction for a lab.
     #[error(
-        "the equaliser does not know the lab {lab}, only {}; name its folder as one of those, or \
-         add it with `earmark equalise fit {lab} --add-to MODEL --out MODEL`",
+        "the equaliser does not know the lab {lab}, only {}; add it with \
+         `earmark equalise fit {lab} --add-to MODEL --out MODEL`",
         known.join(", ")
     )]
     UnknownLab {
@@ -81,11 +81,19 @@ pub enum Error {
     OverOriginal(PathBuf),
     /// The output would mix the new files with this one, which was carried to another target.
     #[error(
-        "{} is left from another equaliser, and would set its lab apart from the new files; \
-         remove its folder, or choose another --out",
+        "{} is left from another equaliser, and does not go with the new files; remove that \
+         result, or choose another --out",
         .0.display()
     )]
     Leftover(PathBuf),
+    /// The output folder could not be claimed.
+    #[error("cannot write {}: {reason}; choose another --out", path.display())]
+    Unclaimed {
+        /// The folder.
+        path: PathBuf,
+        /// What the operating system said.
+        reason: std::io::Error,
+    },
     /// Storing an equaliser would replace a file of another kind.
     #[error("{} exists and is no equaliser; move it, or choose another --out", .0.display())]
     OverOtherFile(PathBuf),

@@ -23,7 +23,7 @@ const PERSONAL_BAND: Band = Band::new(750.0, 18_400.0);
 const RINGING_S: f64 = 0.002_9;
 
 /// The fixed part of an equaliser. A subject's *channels* are the levels at the knots, in dB, and
-/// then the ear's lead over the other ear, in microseconds.
+/// then the ear's lead over the other ear, in microseconds; NaN if they have no ITD.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Frame {
     pub method: Method,

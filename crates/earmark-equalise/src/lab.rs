@@ -1,12 +1,14 @@
 //! Equalising the subjects of one lab.
 
-use earmark_features::{Equalised, Finding, Flaw, Subject};
-use earmark_sofa::{Direction, Position, Sofa, SofaFile};
+use earmark_features::datasets::Rule;
+use earmark_features::{Equalised, Finding, Flaw, Screened, Signature, Subject};
+use earmark_sofa::{Direction, Grid, Sofa, SofaFile};
 use ndarray::{Array2, Axis, s};
 
-use crate::analysis::{Analysis, points_near};
+use crate::analysis::{Analysis, rows_near};
 use crate::anchors::{grid_of, nearest};
 use crate::correction::{Correction, Fitted};
+use crate::coverage::{check_alike, check_within};
 use crate::frame::from_angles;
 use crate::target::Target;
 use crate::{Equaliser, Error, Method, synthesis};
@@ -25,6 +27,9 @@ struct Learnt<'a> {
     correction: &'a Correction,
     /// What all directions of the written files share.
     common_db: Vec<f64>,
+    /// The correction's directions.
+    grid: Grid,
+    expected: Option<Signature>,
 }
 
 /// How a lab differs from the target. Its correction takes the levels away, and leaves the ITD.
@@ -52,7 +57,13 @@ impl Equaliser {
             });
         }
         let learnt = self.target.as_ref().zip(correction).map(|(target, correction)| {
-            target.common_db(&self.frame).map(|common_db| Learnt { target, correction, common_db })
+            target.common_db(&self.frame).map(|common_db| Learnt {
+                target,
+                correction,
+                common_db,
+                grid: grid_of(&from_angles(&correction.directions)),
+                expected: self.expected(correction),
+            })
         });
         Ok(LabEqualiser {
             equaliser: self,
@@ -63,36 +74,35 @@ impl Equaliser {
 }
 
 impl LabEqualiser<'_> {
-    /// Equalises every measurement at the subject's radius, in the file's order.
+    /// Equalises every sound measurement at the subject's radius, in the file's order. It refuses
+    /// a file that is plainly not of this lab's setup.
     pub fn equalise(&self, subject: &Subject) -> Result<Sofa, Flaw> {
+        self.equalise_with_findings(subject).map(|equalised| equalised.0)
+    }
+
+    pub(crate) fn equalise_with_findings(
+        &self,
+        subject: &Subject,
+    ) -> Result<(Sofa, Vec<Finding>), Flaw> {
         let file = SofaFile::open(&subject.path)?;
-        let is_one_shell =
-            !subject.findings.iter().any(|found| matches!(found, Finding::SeveralRadii { .. }));
-        let sources = file
-            .header()
-            .sources
-            .iter()
-            .enumerate()
-            .filter_map(|(row, source)| Some((row, (*source)?)));
-        let sources = Vec::from_iter(
-            sources.filter(|(_, source)| is_one_shell || subject.is_at_radius(source.radius_m)),
-        );
-        file.check_expansion(sources.len(), self.equaliser.taps())?;
-        let points = Vec::from_iter(sources.iter().map(|(row, source)| (*row, source.direction)));
-        self.render(subject, &points, sources.iter().map(|(_, source)| source.radius_m))
+        file.check_expansion(file.header().measurements, self.equaliser.taps())?;
+        let screened = subject.load()?;
+        let sofa = self.render(subject, &screened, &Vec::from_iter(0..screened.head.rows()))?;
+        Ok((sofa, [&subject.findings[..], &screened.findings].concat()))
     }
 
     /// The same for the measurements nearest to some directions and their mirror images alone.
     /// Each comes out exactly as it does among all.
     pub fn equalise_at(&self, subject: &Subject, directions: &[Direction]) -> Result<Sofa, Flaw> {
-        self.render(subject, &points_near(subject, directions), std::iter::repeat(subject.radius_m))
+        let screened = subject.load()?;
+        self.render(subject, &screened, &rows_near(&screened.head, directions))
     }
 
     /// What the lab's correction takes away at some directions; `None` if nothing was learnt.
     pub fn offset(&self, directions: &[Direction]) -> Option<LabOffset> {
-        let (correction, frame) = (self.learnt.as_ref()?.correction, &self.equaliser.frame);
-        let grid = grid_of(&from_angles(&correction.directions));
-        let rows = Vec::from_iter(directions.iter().map(|&direction| nearest(&grid, direction)));
+        let (Learnt { correction, grid, .. }, frame) =
+            (self.learnt.as_ref()?, &self.equaliser.frame);
+        let rows = Vec::from_iter(directions.iter().map(|&direction| nearest(grid, direction)));
         let offset =
             correction.offset.select(Axis(1), &rows).sum_axis(Axis(0)).mapv(f64::from) / 2.0;
         let outward = |(lead_us, at): (&f64, &Direction)| lead_us * at.lateral_deg().signum();
@@ -104,19 +114,16 @@ impl LabEqualiser<'_> {
         })
     }
 
-    fn render(
-        &self,
-        subject: &Subject,
-        points: &[(usize, Direction)],
-        radii_m: impl Iterator<Item = f64>,
-    ) -> Result<Sofa, Flaw> {
-        let frame = &self.equaliser.frame;
-        let mut analysis = Analysis::new(frame, subject, points)?;
-        let mark = self.mark(&Fitted::new(subject, analysis.digest()))?;
+    fn render(&self, subject: &Subject, screened: &Screened, rows: &[usize]) -> Result<Sofa, Flaw> {
+        let (frame, head) = (&self.equaliser.frame, &screened.head);
+        let mut analysis = Analysis::new(frame, subject, head, rows)?;
+        let own = Fitted::new(subject, analysis.digest());
+        let mark = self.mark(&own)?;
+        self.check_setup(subject, screened, &own)?;
         let directions = analysis.directions();
         let responses = match &self.learnt {
             None => synthesis::from_waveforms(frame, &mut analysis),
-            Some(Learnt { target, correction, common_db }) => {
+            Some(Learnt { target, correction, common_db, .. }) => {
                 let mean = target.mean.for_each_ear(&directions)?;
                 let (mut channels, envelope_itds_s) = analysis.channels_and_envelope_itds()?;
                 // The ITD stays the person's own: moving it costs more localisation than it hides.
@@ -133,16 +140,41 @@ impl LabEqualiser<'_> {
             ));
         }
 
-        let sources = directions
-            .into_iter()
-            .zip(radii_m)
-            .map(|(direction, radius_m)| Position { direction, radius_m });
-        let history = [subject.attribute("History").trim_end(), &self.history(mark)].join("\n");
+        let sources = rows.iter().map(|&row| head.sources()[row]);
+        let findings = subject.findings.iter().chain(&screened.findings);
+        let mut history =
+            vec![subject.attribute("History").trim_end().to_owned(), self.history(mark)];
+        history
+            .extend(findings.map(|finding| format!("Of the original, earmark found: {finding}.")));
+        let history = history.join("\n");
         Ok(Sofa::from_responses(responses, frame.rate_hz, &Vec::from_iter(sources))
             .described_as(&subject.attributes)
             .with_attribute("History", history.trim_start())
             .with_attribute(Equalised::ATTRIBUTE, mark.text())
+            .with_attribute(Equalised::ORIGINAL_ATTRIBUTE, screened.signature.id())
             .with_attribute(Equalised::TARGET_ATTRIBUTE, &self.target_id))
+    }
+
+    /// Refuses a file for which the lab's correction would be a guess. One that it was fitted on
+    /// is of its setup by definition.
+    fn check_setup(
+        &self,
+        subject: &Subject,
+        screened: &Screened,
+        own: &Fitted,
+    ) -> Result<(), Flaw> {
+        let Some(Learnt { correction, grid, expected, .. }) = &self.learnt else { return Ok(()) };
+        let own_grid = screened.head.grid();
+        if !correction.fitted.iter().any(|file| file.is_same_file(own)) {
+            check_alike(&own_grid, grid)?;
+            let expected = expected.as_ref().filter(|_| subject.is_held_to(Rule::Axes));
+            let fault = expected.and_then(|expected| {
+                (screened.signature.fault_alone(false))
+                    .or_else(|| screened.signature.fault_beside(expected))
+            });
+            fault.map_or(Ok(()), |fault| Err(Flaw::Fault(fault)))?;
+        }
+        check_within(&own_grid, grid)
     }
 
     /// Whether someone was fitted on. A file that was fitted on as another lab's is refused.
@@ -163,9 +195,12 @@ impl LabEqualiser<'_> {
 
     fn history(&self, mark: Equalised) -> String {
         let method = self.equaliser.method();
+        let anchors = self.equaliser.frame.anchors.len();
+        let divided = format!("with each ear divided by its mean power over {anchors} directions");
         let kind = match (self.equaliser.target_lab(), method) {
             (Some(lab), _) => format!("to the lab {lab}"),
-            (_, Method::Population | Method::DiffuseField) => "to a flat diffuse field".to_owned(),
+            (_, Method::Population) => format!("to the labs' common population, {divided}"),
+            (_, Method::DiffuseField) => divided,
             (_, Method::CommonMean) => "to the labs' mean".to_owned(),
             (_, Method::Format) => "in rate, length, onset and level alone".to_owned(),
         };

@@ -7,8 +7,10 @@ mod apply;
 mod centred;
 mod corpus;
 mod correction;
+mod coverage;
 mod equaliser;
 mod error;
+mod expected;
 mod fit;
 mod frame;
 mod knots;
@@ -23,7 +25,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub use apart::check_apart;
+pub use apart::{Claim, MODEL_FILE, check_apart};
 pub use apply::Applied;
 pub use corpus::{Corpus, Measuring};
 pub use equaliser::Equaliser;

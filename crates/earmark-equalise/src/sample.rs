@@ -19,6 +19,9 @@ pub const LEAST_PEOPLE: usize = 10;
 /// put bumps into the target at its few directions.
 const MOST_AREA: f64 = 4.0;
 
+/// At the sides.
+const TYPICAL_ITD_US: f64 = 700.0;
+
 /// One lab's people, and the grid on which its correction is held.
 pub(crate) struct Sample<'a> {
     pub name: &'a str,
@@ -72,6 +75,17 @@ impl<'a> Sample<'a> {
                         .assign(&own.index_axis(Axis(0), ear).select(Axis(0), rows));
                 }
             }
+        }
+        // Someone with no ITD counts as the others' mean. A lab with none agrees with the base, or
+        // else with a typical head.
+        let mut leads = all.index_axis_mut(Axis(3), channels - 1);
+        for (direction, mut ears) in self.directions.iter().zip(leads.axis_iter_mut(Axis(2))) {
+            let known = ears.iter().filter(|lead| !lead.is_nan());
+            let typical_us =
+                if base.is_some() { 0.0 } else { TYPICAL_ITD_US * direction.vector()[1] };
+            let mean_us = known.clone().sum::<f32>() / known.count() as f32;
+            let mean_us = if mean_us.is_nan() { typical_us as f32 } else { mean_us };
+            ears.mapv_inplace(|lead| if lead.is_nan() { mean_us } else { lead });
         }
         Ok(all)
     }

@@ -56,6 +56,8 @@ pub(crate) fn from_channels(
             envelope_itds_s[point] - envelope_itd.seconds_of_spectra(&left, &right);
         let leeway_s = (for_envelopes_s - for_waveforms_s).clamp(-ITD_LEEWAY_S, ITD_LEEWAY_S);
         let delay = ((for_waveforms_s + leeway_s) * frame.rate_hz).clamp(-longest, longest);
+        // Someone with no ITD is given none.
+        let delay = if wanted_s.is_nan() { 0.0 } else { delay };
         for (ear, own_delay) in [-delay, delay].into_iter().enumerate() {
             let response =
                 fft.delayed_signal(&spectra[ear], frame.onset_samples() + own_delay.max(0.0));

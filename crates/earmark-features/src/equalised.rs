@@ -48,7 +48,9 @@ impl Features {
         let files = || self.labs().iter().flat_map(|lab| &lab.subjects);
         let targets = files().filter_map(|file| file.attributes.get(Equalised::TARGET_ATTRIBUTE));
         let count = HashSet::<_>::from_iter(targets).len();
-        let raw = Vec::from_iter(self.labs().iter().filter_map(|lab| lab.who(|file| file.equalised().is_none())));
+        let raw = Vec::from_iter(
+            self.labs().iter().filter_map(|lab| lab.who(|file| file.equalised().is_none())),
+        );
         let two_targets = (count > 1).then(|| {
             format!(
                 "These files were written by {count} different equalisers, which can itself set \

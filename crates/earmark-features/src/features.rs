@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use ndarray::Array3;
 
-use crate::{Band, CommonGround, Error, Fault, Finding, Lab, Note, Scaling, Side, Signature, Subject};
+use crate::{
+    Band, CommonGround, Error, Fault, Finding, Lab, Note, Scaling, Side, Signature, Subject,
+};
 
 /// One subject after harmonising, at the level of [`Scaling::PerSubject`].
 #[derive(Debug)]

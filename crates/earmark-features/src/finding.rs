@@ -90,7 +90,10 @@ impl fmt::Display for Finding {
                 "its responses wrap round the end of their buffer, so they are turned back",
             ),
             Self::DelayUnit(unit) => {
-                write!(f, "its Data.Delay gives a head's ITD only in {unit}, so it is read in those")
+                write!(
+                    f,
+                    "its Data.Delay gives a head's ITD only in {unit}, so it is read in those"
+                )
             }
             Self::NoItd => f.write_str(
                 "it has no ITD, as with minimum-phase responses and no Data.Delay, so only its \
@@ -256,6 +259,30 @@ pub enum Flaw {
     /// Its axes, rate or band are wrong.
     #[error("{0}")]
     Fault(Fault),
+    /// This per cent of the directions that an equaliser needs have no measurement near.
+    #[error(
+        "it is too sparse to be equalised like its lab's other files, as {0:.0} % of the \
+         directions needed have no measurement near; give the whole file"
+    )]
+    TooSparse(f64),
+    /// An equaliser knows nothing of its lab at these directions.
+    #[error(
+        "its lab's correction was not learnt near {} (or their mirror images); fit on files that \
+         hold those directions",
+        listed(.0)
+    )]
+    BeyondLab(Vec<Direction>),
+    /// Its grid is not that of the lab that it is given as.
+    #[error(
+        "its grid of {own} directions is not the grid of {labs} that its lab was fitted on; if it \
+         is from another setup, add that as a lab of its own"
+    )]
+    ForeignGrid {
+        /// How many directions it has.
+        own: usize,
+        /// How many the lab has.
+        labs: usize,
+    },
     /// It is unlike the rest of its lab.
     #[error(
         "its levels lie {0:.0} dB from those of its lab, where people lie about 4; if it is from \

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use earmark_dsp::{Fft, MinimumPhase, Resampler, rms};
-use earmark_sofa::Direction;
 use ndarray::Array3;
 
 use crate::features::Harmonised;
 use crate::shared_directions::lacking;
 use crate::{
-    BadFile, CommonGround, Error, Features, Finding, Flaw, Head, Hole, Lab, Member, Progress,
-    Screened, Side, Subject, Wishes, lab, lookalikes, outliers,
+    BadFile, CommonGround, Error, Features, Finding, Flaw, Head, Lab, Member, Progress, Screened,
+    Side, Subject, Wishes, check_holes, lab, lookalikes, outliers,
 };
 
 /// Beyond these, measurements are of other directions, and do not merely scatter.
@@ -101,7 +100,8 @@ impl CommonGround {
                 Ok(screened) => screened,
                 Err(flaw) => return (subject.clone(), Err(self.with_lack(flaw, subject))),
             };
-            let is_as_stated = |found: &Finding| !matches!(found, Finding::Mirrored | Finding::NotMeasured(..));
+            let is_as_stated =
+                |found: &Finding| !matches!(found, Finding::Mirrored | Finding::NotMeasured(..));
             let subject = match findings.iter().all(is_as_stated) {
                 true => subject.clone(),
                 false => Arc::new(Subject {
@@ -109,7 +109,8 @@ impl CommonGround {
                     ..Subject::clone(subject)
                 }),
             };
-            let harmonised = self.check_holes(&findings).and_then(|()| self.harmonise_head(&head, keep));
+            let harmonised = check_holes(&findings, &self.directions, self.tolerance_deg)
+                .and_then(|()| self.harmonise_head(&head, keep));
             let member = harmonised.map(|harmonised| Member {
                 lab,
                 person: 0,
@@ -149,27 +150,13 @@ impl CommonGround {
         }
     }
 
-    /// Refuses damaged values where they are needed. Unlike a failed loudspeaker, they mean that
-    /// the file was not written as it should have been.
-    fn check_holes(&self, findings: &[Finding]) -> Result<(), Flaw> {
-        let is_needed = |hole: &Direction| {
-            let mut wanted = self.directions.iter().flat_map(|&at| [at, at.mirrored()]);
-            wanted.any(|wanted| wanted.angle_deg(*hole) <= self.tolerance_deg + 1e-5)
-        };
-        findings.iter().try_for_each(|finding| match finding {
-            Finding::NotMeasured(hole @ (Hole::NotANumber | Hole::Silent), directions) => {
-                let needed = Vec::from_iter(directions.iter().copied().filter(is_needed));
-                if needed.is_empty() { Ok(()) } else { Err(Flaw::Holes(*hole, needed)) }
-            }
-            _ => Ok(()),
-        })
-    }
-
     /// Where a lab's angles merely scatter, as with a head tracker, says which tolerance would do.
     fn name_wider_tolerance(&self, labs: &[Lab], bad_files: &mut [BadFile]) {
         for lab in labs {
             let will_do = |&tolerance_deg: &f64| {
-                let has_all = |subject: &Arc<Subject>| lacking(&subject.grid, &self.directions, tolerance_deg).is_empty();
+                let has_all = |subject: &Arc<Subject>| {
+                    lacking(&subject.grid, &self.directions, tolerance_deg).is_empty()
+                };
                 tolerance_deg > self.tolerance_deg && lab.subjects.iter().all(has_all)
             };
             let Some(wider_deg) = WIDER_TOLERANCES_DEG.into_iter().find(will_do) else { continue };
@@ -185,7 +172,10 @@ impl CommonGround {
     pub(crate) fn rows_of(&self, head: &Head) -> Result<[Vec<usize>; 2], Flaw> {
         let grid = head.grid();
         let rows = Side::BOTH.map(|side| {
-            let wanted = self.directions.iter().map(|&at| if side == Side::Left { at } else { at.mirrored() });
+            let wanted = self
+                .directions
+                .iter()
+                .map(|&at| if side == Side::Left { at } else { at.mirrored() });
             wanted.map(|at| Some(grid.nearest(at, self.tolerance_deg)?.0)).collect::<Option<_>>()
         });
         match rows {

@@ -45,7 +45,7 @@ pub use head::Head;
 pub use lab::{Lab, Note};
 pub use matrices::{Pairs, Scaling};
 pub use progress::Progress;
-pub use screen::{Screened, Signature};
+pub use screen::{Screened, Signature, check_holes};
 pub use subject::{Intake, Origin, Subject};
 pub use timing::Timing;
 pub use {earmark_datasets as datasets, earmark_sofa as sofa, ndarray};

@@ -55,7 +55,10 @@ pub(crate) fn number_people(labs: &[Lab], members: &mut [Member]) {
         let (first, second) = (&members[a], &members[b]);
         measurements[a] == measurements[b]
             || (first.subject.origin.is_some() && first.subject.origin == second.subject.origin)
-            || (have_pattern[a] && have_pattern[b] && is_compared(first) && is_compared(second)
+            || (have_pattern[a]
+                && have_pattern[b]
+                && is_compared(first)
+                && is_compared(second)
                 && are_close(&first.signature, &second.signature))
     };
     let earlier_selves: Vec<Vec<_>> = (0..members.len())
@@ -97,7 +100,9 @@ pub(crate) fn number_people(labs: &[Lab], members: &mut [Member]) {
 }
 
 fn has_pattern(signature: &Signature) -> bool {
-    let probes = Vec::from_iter((0..signature.directions.len()).filter(|&at| signature.directions[at].is_some()));
+    let probes = Vec::from_iter(
+        (0..signature.directions.len()).filter(|&at| signature.directions[at].is_some()),
+    );
     let rows = signature.levels_db.rows().into_iter();
     let power = rows.map(|levels| variance(probes.iter().map(|&probe| levels[probe]))).sum::<f32>();
     let bands = signature.levels_db.dim().0;
@@ -108,9 +113,10 @@ fn has_pattern(signature: &Signature) -> bool {
 fn are_close(a: &Signature, b: &Signature) -> bool {
     let least_cosine = SAME_DIRECTION_DEG.to_radians().cos();
     let shared = a.directions.iter().zip(&b.directions).enumerate();
-    let shared = Vec::from_iter(shared.filter_map(|(probe, (a, b))| {
-        ((*a)?.cosine_to((*b)?) > least_cosine).then_some(probe)
-    }));
+    let shared =
+        Vec::from_iter(shared.filter_map(|(probe, (a, b))| {
+            ((*a)?.cosine_to((*b)?) > least_cosine).then_some(probe)
+        }));
     let bands = a.levels_db.dim().0.min(b.levels_db.dim().0);
     let mut allowance = 2.0 * bands as f32 * SAME_PATTERN_DB.powi(2);
     // The highest bands first: people differ most there, so a comparison ends soonest.

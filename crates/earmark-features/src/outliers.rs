@@ -24,7 +24,8 @@ pub(crate) fn screen(labs: &mut [Lab], members: &[Member]) -> Vec<BadFile> {
     }
 
     let flaw = |member: &Member, lab: &Signature| {
-        let fault = member.signature.fault_beside(lab).filter(|_| member.subject.is_held_to(Rule::Axes));
+        let fault =
+            member.signature.fault_beside(lab).filter(|_| member.subject.is_held_to(Rule::Axes));
         let distance_db = member.signature.distance_db(lab);
         let is_outlier = distance_db > OUTLIER_DB && member.subject.is_held_to(Rule::LabDistance);
         let flaw = fault.map(Flaw::Fault).or(is_outlier.then_some(Flaw::Outlier(distance_db)));

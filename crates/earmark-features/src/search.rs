@@ -92,6 +92,13 @@ impl Search<'_> {
     }
 }
 
+impl Lab {
+    /// The grid that most of its files have.
+    pub fn usual_grid(&self) -> Option<&Grid> {
+        grids_by_use(self).first().copied()
+    }
+}
+
 /// A lab's distinct grids: the commonest first, and of equally common ones the densest.
 fn grids_by_use(lab: &Lab) -> Vec<&Grid> {
     let mut uses = HashMap::new();

@@ -126,7 +126,10 @@ impl Subject {
             path: path.to_owned(),
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             known_mirrored: quirks.and_then(Recognised::mirrored),
-            exempt_from: recognised.iter().flat_map(|file| file.dataset.exempt_from.clone()).collect(),
+            exempt_from: recognised
+                .iter()
+                .flat_map(|file| file.dataset.exempt_from.clone())
+                .collect(),
             origin: recognised.map(|file| Origin {
                 dataset: file.dataset.id.clone(),
                 person: file.person().to_string(),

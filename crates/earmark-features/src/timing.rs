@@ -48,9 +48,8 @@ impl Features {
         let ears = Side::BOTH.map(|side| rows[side as usize].iter().map(move |&row| (row, side)));
         let ears = Vec::from_iter(ears.into_iter().flatten());
         let us_per_sample = 1e6 / ground.rate_hz;
-        let stated_delay = |row, side| {
-            head.delay_samples(row, side as usize) * ground.rate_hz / subject.rate_hz
-        };
+        let stated_delay =
+            |row, side| head.delay_samples(row, side as usize) * ground.rate_hz / subject.rate_hz;
 
         let itd_s = head.itd_s(ears.iter().map(|ear| ear.0))?;
         let own_lead = |(itd_s, ear): (&f64, &(usize, Side))| {

@@ -71,8 +71,8 @@ pub struct HrtfInfo {
 pub struct SideCues {
     /// Where the source is.
     pub direction: Direction,
-    /// How much later the sound reaches the right ear.
-    pub itd_us: f64,
+    /// How much later the sound reaches the right ear; `None` if the file has no ITD.
+    pub itd_us: Option<f64>,
     /// The level of the left ear over the right.
     pub ild_db: f64,
 }
@@ -132,8 +132,9 @@ impl HrtfInfo {
         ];
         facts.extend(self.sides.iter().map(|SideCues { direction, itd_us, ild_db }| {
             let azimuth = number(direction.azimuth_deg, 0);
-            let (itd_us, ild_db) = (itd_us.round() + 0.0, (10.0 * ild_db).round() / 10.0 + 0.0);
-            ("at the side", format!("ITD {itd_us:+} µs, ILD {ild_db:+.1} dB at azimuth {azimuth}°"))
+            let itd = itd_us.map_or("no ITD".into(), |us| format!("ITD {:+} µs", us.round() + 0.0));
+            let ild_db = (10.0 * ild_db).round() / 10.0 + 0.0;
+            ("at the side", format!("{itd}, ILD {ild_db:+.1} dB at azimuth {azimuth}°"))
         }));
         let span = |db| ("mean power", format!("spans {db:.1} dB from 0.5 to 14 kHz"));
         facts.extend(self.diffuse_field_span_db.map(span));

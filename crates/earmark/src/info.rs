@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use earmark_datasets::Role;
+use earmark_datasets::{Role, Rule};
 use earmark_dsp::{Fft, bin_frequencies_hz};
 use earmark_features::{
-    DIFFUSE_FIELD_SPAN_DB, Finding, Flaw, Intake, Recording, Subject, Wishes, paper_directions,
+    DIFFUSE_FIELD_SPAN_DB, Finding, Flaw, Head, Intake, Screened, Subject, Wishes, check_holes,
+    paper_directions,
 };
 use earmark_report::{FileInfo, HrtfInfo, SideCues};
 use earmark_sofa::{DataType, SofaFile};
@@ -54,26 +55,28 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
     info.simulated = is_simulated(subject);
     info.findings
         .extend(subject.equalised().map(|mark| format!("earmark equalised it; {}", mark.text())));
-    let recording = subject.load_unchecked(subject.grid.points())?;
-    let findings = [subject.findings.clone(), recording.findings()].concat();
-    info.findings.extend(findings.iter().map(Finding::to_string));
-    for flaw in recording.flaws() {
-        // A hole matters only to a job that needs that direction.
-        info.usable &= matches!(flaw, Flaw::NotANumber(_) | Flaw::Silent(_));
-        info.findings.push(flaw.to_string());
-    }
-    let tolerance_deg = Wishes::default().tolerance_deg;
+    let Screened { head, findings, flaws, signature, .. } = subject.load_unchecked()?;
+    info.findings.extend(subject.findings.iter().chain(&findings).map(Finding::to_string));
+    let fault = signature.fault_alone(false).filter(|_| subject.is_held_to(Rule::Axes));
+    let flaw = flaws.into_iter().next().or(fault.map(Flaw::Fault));
+    info.usable &= flaw.is_none();
+    info.findings.extend(flaw.map(|flaw| flaw.to_string()));
+
+    let (grid, tolerance_deg) = (head.grid(), Wishes::default().tolerance_deg);
     let (held, missing): (Vec<_>, Vec<_>) = (paper_directions().into_iter())
-        .partition(|&direction| subject.grid.nearest(direction, tolerance_deg).is_some());
-    let needed =
-        Vec::from_iter(held.iter().filter_map(|&held| subject.grid.nearest(held, tolerance_deg)));
-    info.usable &= subject.load(&needed).is_ok();
+        .partition(|&direction| grid.nearest(direction, tolerance_deg).is_some());
+    // A hole matters only to a job that needs that direction.
+    info.usable &= check_holes(&findings, &paper_directions(), tolerance_deg).is_ok();
     if !missing.is_empty() {
         let lack = Flaw::MissingDirections(missing);
         info.findings.push(format!("it holds {} of the paper's 12 directions: {lack}", held.len()));
     }
 
-    let hrtf = hrtf_info(subject, &recording, tolerance_deg)?;
+    let hrtf = hrtf_info(
+        subject,
+        &head.select(&Vec::from_iter(grid.points().iter().map(|point| point.0))),
+        tolerance_deg,
+    )?;
     if hrtf.diffuse_field_span_db.is_some_and(|span_db| span_db < DIFFUSE_FIELD_SPAN_DB) {
         info.findings.push("it looks diffuse-field equalised".to_owned());
     }
@@ -81,15 +84,11 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
     Ok(())
 }
 
-fn hrtf_info(
-    subject: &Subject,
-    recording: &Recording,
-    tolerance_deg: f64,
-) -> Result<HrtfInfo, Flaw> {
+fn hrtf_info(subject: &Subject, recording: &Head, tolerance_deg: f64) -> Result<HrtfInfo, Flaw> {
     let directions =
         Vec::from_iter((0..recording.rows()).map(|row| angles(recording.direction(row))));
     let elevation_deg = |row: usize| directions.get(row).map_or(0.0, |found| found.elevation_deg);
-    let sound = || (0..recording.rows()).filter(|&row| recording.is_sound(row));
+    let sound = || 0..recording.rows();
 
     // Of several rings near the plane, the nearest.
     let nearest_deg = sound().map(|row| elevation_deg(row).abs()).fold(tolerance_deg, f64::min);
@@ -110,7 +109,7 @@ fn hrtf_info(
     let sides =
         side_rows.iter().zip(recording.itd_s(side_rows.clone())?).map(|(&row, itd_s)| SideCues {
             direction: angles(recording.direction(row)),
-            itd_us: 1e6 * itd_s,
+            itd_us: recording.has_itd().then_some(1e6 * itd_s),
             ild_db: recording.ild_db(row),
         });
 

@@ -92,7 +92,7 @@ pub(crate) fn labs(
                 .map(|member| subject(member, fold(member.person)))
                 .collect::<Result<_, _>>()?,
             notes: notes.map(|note| report::Note { file: note.file, text: note.text }).collect(),
-            faults: Vec::new(),
+            faults: Vec::from_iter(lab.fault.map(|fault| sentence(&fault.to_string()))),
         })
     };
     all.labs().iter().enumerate().map(describe).collect()
@@ -117,6 +117,11 @@ pub(crate) fn holds(lab: &Lab, dataset: &Dataset) -> bool {
         .iter()
         .filter_map(|subject| subject.origin.as_ref())
         .any(|from| from.dataset == dataset.id)
+}
+
+fn sentence(clause: &str) -> String {
+    let (first, rest) = clause.split_at(clause.ceil_char_boundary(1));
+    format!("{}{rest}.", first.to_uppercase())
 }
 
 fn distinct<T: PartialEq>(lab: &Lab, value: impl Fn(&Subject) -> T) -> Vec<T> {

@@ -31,7 +31,8 @@ impl Export<'_> {
             return Err(Error::setting("number of folds given", self.folds.len(), members));
         }
         let folds = self.folds.iter().zip(self.features.members());
-        let folds = folds.map(|(&fold, member)| if member.was_fitted_on { NEVER_TESTED } else { fold as i64 });
+        let folds = folds
+            .map(|(&fold, member)| if member.was_fitted_on { NEVER_TESTED } else { fold as i64 });
         Ok(folds.flat_map(|fold| std::iter::repeat_n(fold, sides)).collect())
     }
 }

@@ -63,7 +63,9 @@ impl Export<'_> {
         archive.list("fitted_on", ears.iter().map(|member| member.was_fitted_on))?;
         archive.texts("held_out_setup", labs.iter().map(|lab| &lab.name[..]))?;
         let shape = (labs.len(), ears.len());
-        let test = Array2::from_shape_fn(shape, |(lab, ear)| ears[ear].lab == lab && !ears[ear].was_fitted_on);
+        let test = Array2::from_shape_fn(shape, |(lab, ear)| {
+            ears[ear].lab == lab && !ears[ear].was_fitted_on
+        });
         archive.array("held_out_test", test.view())?;
         // Whoever was measured in the held-out lab stays out of training, wherever else they appear.
         let measured: HashSet<_> = ears.iter().map(|member| (member.lab, member.person)).collect();

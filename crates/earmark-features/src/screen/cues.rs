@@ -56,13 +56,16 @@ impl Cues {
         let waves =
             Array2::from_shape_fn((taps, columns), |(n, at)| parts(n as f64 / head.rate_hz, at));
         let lags = Array2::from_shape_fn((columns, LAGS), |(at, lag)| parts(lag_s(lag), at));
-        let Ok(responses) = head.responses.to_shape((2 * rows, taps)) else { return Self(Vec::new()) };
+        let Ok(responses) = head.responses.to_shape((2 * rows, taps)) else {
+            return Self(Vec::new());
+        };
         let spectra = responses.dot(&waves);
 
         let mut cross = Array2::zeros((rows, columns));
         for (mut cross, ears) in cross.outer_iter_mut().zip(spectra.axis_chunks_iter(Axis(0), 2)) {
             for at in (0..columns).step_by(2) {
-                let [left, right] = [0, 1].map(|ear| Complex64::new(ears[[ear, at]], ears[[ear, at + 1]]));
+                let [left, right] =
+                    [0, 1].map(|ear| Complex64::new(ears[[ear, at]], ears[[ear, at + 1]]));
                 // Half whitened, so that no lab's colouring lets one frequency rule.
                 let bin = right * left.conj();
                 let bin = bin / bin.norm_sqr().sqrt().sqrt().max(f64::MIN_POSITIVE);
@@ -73,12 +76,17 @@ impl Cues {
         let cue = |row: usize| {
             let energies = [0, 1].map(|ear| responses.row(2 * row + ear)).map(|ear| ear.dot(&ear));
             let heights = correlations.row(row).into_iter().map(|value| value.abs()).enumerate();
-            let peak = heights.fold((LAGS / 2, 0.0), |best, at| if at.1 > best.1 { at } else { best });
+            let peak =
+                heights.fold((LAGS / 2, 0.0), |best, at| if at.1 > best.1 { at } else { best });
             Cue {
                 row,
                 direction: head.direction(row),
                 energies,
-                low_power: [0, 1].map(|ear| spectra.row(2 * row + ear)).iter().map(|ear| ear.dot(ear)).sum(),
+                low_power: [0, 1]
+                    .map(|ear| spectra.row(2 * row + ear))
+                    .iter()
+                    .map(|ear| ear.dot(ear))
+                    .sum(),
                 ild_db: power_to_db(energies[0] / energies[1]),
                 itd_s: lag_s(peak.0),
             }
@@ -141,8 +149,9 @@ pub(super) struct Trend {
 impl Trend {
     pub fn of(head: &Head, cues: &Cues) -> Self {
         let vectors = Vec::from_iter(cues.iter().map(|cue| cue.direction.vector()));
-        let values =
-            Vec::from_iter(cues.iter().map(|cue| [cue.itd_s + head.stated_itd_s(cue.row), cue.ild_db]));
+        let values = Vec::from_iter(
+            cues.iter().map(|cue| [cue.itd_s + head.stated_itd_s(cue.row), cue.ild_db]),
+        );
         let is_timed = median(values.iter().map(|value| value[0].abs())) > Some(MISPLACED_S / 2.0);
         let is_misplaced = |([itd_s, ild_db], [due_s, due_db]): (&[f64; 2], &[f64; 2])| {
             let (off_s, off_db) = (itd_s - due_s, ild_db - due_db);
@@ -160,8 +169,7 @@ impl Trend {
             let due = fit.at_all(&vectors);
             let found = Vec::from_iter(values.iter().zip(due.as_chunks().0).map(is_misplaced));
             weights = found.iter().map(|&is_misplaced| f64::from(!is_misplaced)).collect();
-            trend.misplaced =
-                cues.iter().zip(found).filter(|at| at.1).map(|at| at.0.row).collect();
+            trend.misplaced = cues.iter().zip(found).filter(|at| at.1).map(|at| at.0.row).collect();
             let [leftward, forward] = [2, 6].map(|harmonic| fit.coefficients()[harmonic]);
             let has_axis = 3_f64.sqrt() * leftward.hypot(forward) > MISPLACED_S;
             trend.turn_deg = (has_axis && lie_all_round(&vectors))

@@ -61,7 +61,8 @@ impl Signature {
 
     /// The RMS difference of the levels, less one gain; NaN if the two share no probe.
     pub(crate) fn distance_db(&self, other: &Self) -> f64 {
-        let differences = Array1::from_iter(self.folded().iter().zip(&other.folded()).map(|(a, b)| a - b));
+        let differences =
+            Array1::from_iter(self.folded().iter().zip(&other.folded()).map(|(a, b)| a - b));
         let gain_db = finite_mean(differences.view());
         finite_mean((differences - gain_db).pow2().view()).sqrt().into()
     }
@@ -71,9 +72,10 @@ impl Signature {
         let (own_s, their_s) = self.side_itd_s.zip(other.side_itd_s)?;
         let oddness = |itd_s: f64| (itd_s / USUAL_ITD_S).ln().abs();
         let ratio = own_s / their_s;
-        (ratio.ln().abs() > MOST_ITD_RATIO.ln() && oddness(own_s) > oddness(their_s)
+        (ratio.ln().abs() > MOST_ITD_RATIO.ln()
+            && oddness(own_s) > oddness(their_s)
             && mismatch(own, &stretched(theirs, ratio)) < CONVINCING_SHARE * mismatch(own, theirs))
-            .then_some(Fault::Rate(ratio))
+        .then_some(Fault::Rate(ratio))
     }
 }
 
@@ -110,7 +112,8 @@ fn stretched(folded: &Array2<f32>, ratio: f64) -> Array2<f32> {
 /// How far two directional patterns differ where both are known, as a share of their size.
 fn mismatch(a: &Array2<f32>, b: &Array2<f32>) -> f32 {
     let power = |levels: ArrayView2<f32>| {
-        let spreads = levels.outer_iter().map(|band| finite_mean((&band - finite_mean(band)).pow2().view()));
+        let spreads =
+            levels.outer_iter().map(|band| finite_mean((&band - finite_mean(band)).pow2().view()));
         finite_mean(Array1::from_iter(spreads).view())
     };
     (power((a - b).view()) / power((a + b).view())).sqrt()

@@ -16,7 +16,8 @@ const FAINT_SHARE: f64 = 0.01;
 /// What is wrong with each row, if anything.
 pub(super) fn find(head: &Head, cues: &Cues) -> Vec<Option<Hole>> {
     let damage = |cue: &Cue| {
-        let is_delay = |ear| head.delay_samples(cue.row, ear).abs() < LONGEST_DELAY_S * head.rate_hz;
+        let is_delay =
+            |ear| head.delay_samples(cue.row, ear).abs() < LONGEST_DELAY_S * head.rate_hz;
         if !(0..2).all(|ear| cue.energies[ear] < ENERGIES.end && is_delay(ear)) {
             return Some(Hole::NotANumber);
         }
@@ -49,4 +50,24 @@ pub(super) fn remove(
         }
     }
     Ok(if sound.len() == holes.len() { head } else { head.select(&sound) })
+}
+
+/// Refuses damaged values where they are needed. Unlike a failed loudspeaker, they mean that
+/// the file was not written as it should have been.
+pub fn check_holes(
+    findings: &[Finding],
+    needed: &[Direction],
+    tolerance_deg: f64,
+) -> Result<(), Flaw> {
+    let is_needed = |hole: &Direction| {
+        let mut wanted = needed.iter().flat_map(|&at| [at, at.mirrored()]);
+        wanted.any(|wanted| wanted.angle_deg(*hole) <= tolerance_deg + 1e-5)
+    };
+    findings.iter().try_for_each(|finding| match finding {
+        Finding::NotMeasured(hole @ (Hole::NotANumber | Hole::Silent), directions) => {
+            let needed = Vec::from_iter(directions.iter().copied().filter(is_needed));
+            if needed.is_empty() { Ok(()) } else { Err(Flaw::Holes(*hole, needed)) }
+        }
+        _ => Ok(()),
+    })
 }

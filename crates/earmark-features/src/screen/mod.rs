@@ -9,6 +9,7 @@ mod wrap;
 use earmark_datasets::Rule;
 use earmark_dsp::energy;
 
+pub use holes::check_holes;
 pub use signature::Signature;
 
 use self::cues::{Cues, Trend};
@@ -64,7 +65,8 @@ impl Screening<'_> {
 
         let trend = Trend::of(&head, &cues);
         let misplaced = trend.misplaced.len() * usize::from(self.applies(Rule::Smoothness));
-        let is_shuffled = misplaced > 1 && misplaced as f64 > MOST_MISPLACED_SHARE * cues.len() as f64;
+        let is_shuffled =
+            misplaced > 1 && misplaced as f64 > MOST_MISPLACED_SHARE * cues.len() as f64;
         if misplaced > 0 && !is_shuffled {
             trend.misplaced.iter().for_each(|&row| holes[row] = Some(Hole::Misplaced));
             cues.keep(|row| holes[row].is_none());

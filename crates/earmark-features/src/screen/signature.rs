@@ -57,7 +57,8 @@ impl Signature {
         let nearest = Vec::from_iter(PROBES.iter().map(nearest));
         let is_best = |probe: usize| {
             let (row, cosine) = nearest[probe];
-            nearest.iter().position(|other| other.0 == row && other.1 > cosine - 1e-9) == Some(probe)
+            nearest.iter().position(|other| other.0 == row && other.1 > cosine - 1e-9)
+                == Some(probe)
                 && nearest.iter().all(|other| other.0 != row || other.1 < cosine + 1e-9)
         };
         let rows = Vec::from_iter((0..PROBES.len()).map(|at| is_best(at).then_some(nearest[at].0)));
@@ -71,7 +72,9 @@ impl Signature {
         for (probe, row) in rows.iter().enumerate().filter_map(|(at, row)| Some((at, (*row)?))) {
             for ear in 0..2 {
                 let spectrum = fft.spectrum(head.response(row, ear));
-                for (band, level_db) in levels_db.slice_mut(s![.., ear, probe]).iter_mut().enumerate() {
+                for (band, level_db) in
+                    levels_db.slice_mut(s![.., ear, probe]).iter_mut().enumerate()
+                {
                     // A bin counts as far as it lies within the band.
                     let [from, to] = [band, band + 1].map(|edge| edge_hz(edge) * bins_per_hz + 0.5);
                     let share = |bin: usize| to.min(bin as f64 + 1.0) - from.max(bin as f64);
@@ -80,7 +83,8 @@ impl Signature {
                     *level_db = power_to_db(power / (to - from)) as f32;
                 }
             }
-            let start = head.response(row, probe % 2).iter().copied().chain([head.stated_itd_s(row)]);
+            let start =
+                head.response(row, probe % 2).iter().copied().chain([head.stated_itd_s(row)]);
             digest.update(Vec::from_iter(start.flat_map(|tap| (tap as f32).to_le_bytes())));
         }
         Self {
@@ -139,9 +143,10 @@ impl Signature {
     }
 
     fn of_folded(folded: &Array2<f32>) -> Self {
-        let levels_db = Array3::from_shape_fn((folded.nrows(), 2, PROBES.len()), |(band, ear, at)| {
-            folded[[band, [at, MIRROR[at].unwrap_or(at)][ear]]]
-        });
+        let levels_db =
+            Array3::from_shape_fn((folded.nrows(), 2, PROBES.len()), |(band, ear, at)| {
+                folded[[band, [at, MIRROR[at].unwrap_or(at)][ear]]]
+            });
         let directions = PROBES.iter().copied().map(Some).collect();
         let (side_itd_s, turn_deg) = (None, None);
         Self { directions, levels_db, digest: [0; 16], side_itd_s, turn_deg, is_mirrored: false }

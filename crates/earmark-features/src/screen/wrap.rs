@@ -39,7 +39,8 @@ pub(super) fn straighten(head: &mut Head, is_periodic: bool) -> Vec<Finding> {
     }
     let is_wrapped = || {
         let (start, before) = (stretch(0, lead).sum::<f64>(), stretch(onset - 2 * lead, lead));
-        start > LEAST_WRAPPED_SHARE * stretch(0, taps).sum::<f64>() && start > 4.0 * before.sum::<f64>()
+        start > LEAST_WRAPPED_SHARE * stretch(0, taps).sum::<f64>()
+            && start > 4.0 * before.sum::<f64>()
     };
     let (start, finding) = if is_periodic && onset + lead >= taps {
         (taps - lead, Finding::NotCausal)
@@ -105,7 +106,8 @@ mod tests {
     fn pair(near_at: usize, far_at: usize) -> Head {
         let mut responses = Array3::zeros((1, 2, 480));
         (responses[[0, 0, near_at]], responses[[0, 1, far_at]]) = (1.0, 0.2);
-        let sources = vec![Position { direction: Direction::from_degrees(90.0, 0.0), radius_m: 1.0 }];
+        let sources =
+            vec![Position { direction: Direction::from_degrees(90.0, 0.0), radius_m: 1.0 }];
         let delay_samples = Array2::zeros((1, 2));
         Head { responses, delay_samples, sources, rate_hz: 48e3, has_itd: true }
     }

@@ -25,11 +25,13 @@ pub(super) struct Hrirs {
 impl Hrirs {
     /// The measurements nearest to some directions, each once.
     pub fn load(subject: &Subject, wanted: &[Direction]) -> Result<Self, Flaw> {
-        let nearest = |&direction| subject.grid.nearest_at_all(direction);
-        let mut points = Vec::from_iter(wanted.iter().filter_map(nearest));
-        points.sort_by_key(|point| point.0);
-        points.dedup_by_key(|point| point.0);
-        let (recording, rows) = (subject.load(&points)?, points.len());
+        let head = subject.load()?.head;
+        let grid = head.grid();
+        let mut rows =
+            Vec::from_iter(wanted.iter().filter_map(|&at| Some(grid.nearest_at_all(at)?.0)));
+        rows.sort_unstable();
+        rows.dedup();
+        let (recording, rows) = (head.select(&rows), rows.len());
         Ok(Self {
             samples: Array3::from_shape_fn((rows, 2, recording.taps()), |(row, ear, tap)| {
                 recording.response(row, ear)[tap]

@@ -1,13 +1,12 @@
 //! `earmark equalise`, with `fit` and `apply`.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use earmark_equalise::{Applied, Equaliser, Measuring, Method, check_apart};
+use earmark_equalise::{Applied, Claim, Equaliser, MODEL_FILE, Measuring, Method, check_apart};
 use earmark_features::{Folder, Lab, Subject, training_subjects};
 use earmark_report::Equalisation;
 
@@ -15,11 +14,8 @@ use super::Terminal;
 use super::exit::Exit;
 use super::inputs::Reading;
 use super::outputs::{check_file, check_folder};
-use super::remarks::remark_on;
+use super::remarks::{remark_on, remark_on_files};
 use crate::Assessing;
-
-/// Where the one-step command stores its equaliser, within its output folder.
-const MODEL_FILE: &str = "labs.equaliser";
 
 /// Remove each lab's fingerprint, and keep what is personal
 ///
@@ -132,9 +128,9 @@ impl Equalise {
             .run(labs, terminal)?;
         remark_on(corpus.features(), registry, terminal);
         let equaliser = corpus.fit(self.recipe.target.as_deref(), |_| true)?;
-        let applied = equaliser.apply(&folders, &intake, &out, terminal)?;
-        let noted = corpus.features().labs();
-        let written = conclude(applied, noted, &equaliser, &out, skip_bad_files, terminal)?;
+        let claim = Claim::take(&out)?;
+        let applied = equaliser.apply_to(corpus.features().labs(), &claim, terminal)?;
+        let written = conclude(applied, &equaliser, &out, skip_bad_files, terminal)?;
         let model = out.join(MODEL_FILE);
         equaliser.write(&model)?;
 
@@ -203,32 +199,28 @@ impl Apply {
             (Equaliser::read(&self.model)?, Folder::list_all(&self.folders)?);
         let intake = self.reading.recognising.intake(&registry);
         let applied = equaliser.apply(&folders, &intake, &self.out, terminal)?;
+        applied.notes.iter().for_each(|(lab, notes)| remark_on_files(lab, notes, terminal));
         let skip_bad_files = self.reading.skip_bad_files;
-        terminal.result(conclude(applied, &[], &equaliser, &self.out, skip_bad_files, terminal)?)
+        terminal.result(conclude(applied, &equaliser, &self.out, skip_bad_files, terminal)?)
     }
 }
 
-/// Deals with the bad files that the `noted` labs do not name already, and returns a line that
-/// says what was written.
+/// Deals with the bad files, and returns a line that says what was written.
 fn conclude(
     applied: Applied,
-    noted: &[Lab],
     equaliser: &Equaliser,
     out: &Path,
     skip_bad_files: bool,
     terminal: &Terminal,
 ) -> anyhow::Result<String> {
-    let Applied { written, fitted_on, bad_files } = applied;
+    let Applied { written, fitted_on, bad_files, .. } = applied;
     if !bad_files.is_empty() && (!skip_bad_files || written == 0) {
         if written > 0 {
             terminal.remark(format_args!("the other {written} files were written"));
         }
         return Err(earmark_features::Error::BadFiles(bad_files).into());
     }
-    let noted =
-        noted.iter().flat_map(|lab| lab.left_out.iter().map(|at| lab.folder.join(&at.file)));
-    let noted = HashSet::<_>::from_iter(noted);
-    for file in bad_files.iter().filter(|file| !noted.contains(&file.path)) {
+    for file in bad_files {
         terminal.remark(format_args!("left out {file}"));
     }
     Ok(format!(

@@ -96,6 +96,7 @@ fn of_equalise(error: &Equalise) -> Exit {
         | Equalise::OverInput { .. }
         | Equalise::OverOriginal(_)
         | Equalise::Leftover(_)
+        | Equalise::Unclaimed { .. }
         | Equalise::OverOtherFile(_) => Exit::Output,
         Equalise::KnownLab(_) | Equalise::UnknownTarget { .. } | Equalise::NoTarget(_) => {
             Exit::Usage

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use earmark_features::{Band, Export, Keep};
+use earmark_features::{Band, Export, Fault, Keep};
 
 use super::Terminal;
 use super::exit::Exit;
@@ -56,6 +56,11 @@ impl Features {
         let registry = self.inputs.reading.recognising.registry()?;
         let keep = Keep { responses: !ends_in("csv"), pairs: !ends_in("csv") };
         let mut features = self.inputs.harmonise(&registry, keep, terminal)?.scaled(scaling);
+        // What is left of a band is true, but wrong angles or frequencies are not.
+        features.refuse_faults(|fault| !matches!(fault, Fault::Band(_)))?;
+        for lab in features.labs() {
+            lab.fault.inspect(|fault| terminal.remark(format_args!("{}: {fault}", lab.name)));
+        }
         if let Some(people) = self.subjects {
             features = features.at_most(people.into(), draw);
         }
@@ -70,8 +75,9 @@ impl Features {
         features.mixed_targets().iter().for_each(|warning| terminal.remark(warning));
         if let fitted @ 1.. = fitted_on(&features).iter().map(|lab| lab.files).sum::<usize>() {
             terminal.remark(format_args!(
-                "the equaliser was fitted on the subjects of {fitted} of these files; testing on \
-                 them is a leak, whatever their fold, so test only where `fitted_on` is false"
+                "the equaliser was fitted on the subjects of {fitted} of these files, so no split \
+                 tests on them: their fold is -1, and `fitted_on` is true. To have people to test \
+                 on, fit with `earmark equalise fit --split`"
             ));
         }
         let simulated = features.members().iter().any(|member| is_simulated(&member.subject));

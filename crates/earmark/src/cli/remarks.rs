@@ -3,23 +3,14 @@
 use std::collections::BTreeMap;
 
 use earmark_datasets::Registry;
-use earmark_features::{Features, Lab};
+use earmark_features::{Features, Lab, Note};
 
 use super::Terminal;
 use crate::inventory::holds;
 
 pub fn remark_on(features: &Features, registry: &Registry, terminal: &Terminal) {
     for (index, lab) in features.labs().iter().enumerate() {
-        let mut files_by_text = BTreeMap::<_, Vec<_>>::new();
-        for note in features.notes(index) {
-            files_by_text.entry(note.text).or_default().push(note.file);
-        }
-        for (text, files) in files_by_text {
-            terminal.remark(match files.len() {
-                ..=5 => format!("{}: {}: {text}", lab.name, files.join(", ")),
-                count => format!("{}: {} and {} more: {text}", lab.name, files[0], count - 1),
-            });
-        }
+        remark_on_files(&lab.name, &features.notes(index), terminal);
         if let nested @ 2.. = crowded_sub_folders(lab) {
             terminal.remark(format_args!(
                 "{folder} is taken as one lab, though {nested} of its sub-folders hold several \
@@ -34,6 +25,20 @@ pub fn remark_on(features: &Features, registry: &Registry, terminal: &Terminal) 
         terminal.remark("no file fits the `variants` of your registry, so it has no effect");
     }
     features.ground().limits.iter().for_each(|limit| terminal.remark(limit));
+}
+
+/// One line for all files that have the same note.
+pub fn remark_on_files(lab: &str, notes: &[Note], terminal: &Terminal) {
+    let mut files_by_text = BTreeMap::<_, Vec<_>>::new();
+    for note in notes {
+        files_by_text.entry(&note.text).or_default().push(&note.file[..]);
+    }
+    for (text, files) in files_by_text {
+        terminal.remark(match files.len() {
+            ..=5 => format!("{lab}: {}: {text}", files.join(", ")),
+            count => format!("{lab}: {} and {} more: {text}", files[0], count - 1),
+        });
+    }
 }
 
 /// How many of a lab's sub-folders hold three or more people. One for each person is common.
