@@ -112,6 +112,9 @@ impl Rig<'_> {
             .with_attribute("DatabaseName", format!("{SIMULATED_MARK}: {name}"))
             .with_attribute("Title", format!("A simulated person in the simulated lab {name}"))
             .with_attribute("Origin", "Simulated; nobody was measured")
+            // Fixed, so that the seed alone decides a file's bytes.
+            .with_attribute("DateCreated", "1970-01-01 00:00:00")
+            .with_attribute("DateModified", "1970-01-01 00:00:00")
             .with_attribute("License", env!("CARGO_PKG_LICENSE"))
             .with_attribute("ApplicationName", env!("CARGO_PKG_NAME"))
             .with_attribute("ApplicationVersion", env!("CARGO_PKG_VERSION"));

@@ -50,7 +50,7 @@ pub enum Problem {
         found: String,
     },
     /// The file declares a size beyond the [`limits`](crate::limits).
-    #[error("it declares {found} {what}, and the limit is {limit}; is the file damaged?")]
+    #[error("it declares {found} {what}, and the limit is {limit}; export a smaller part of it")]
     TooLarge {
         /// What there is too much of.
         what: String,

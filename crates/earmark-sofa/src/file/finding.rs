@@ -12,6 +12,19 @@ pub enum Finding {
     DefaultPose,
     /// The listener is off the origin or turned; sources are given as the listener sees them.
     ListenerMoved,
+    /// The listener is off the origin, but the sources stand around the origin, so they were taken
+    /// as given from the head.
+    SourcesFromHead,
+    /// The sources' second angle runs down from the zenith, and was turned into an elevation.
+    Colatitude,
+    /// The sources' second angle may be an elevation or a colatitude.
+    PerhapsColatitude,
+    /// The sources' angles may be spherical or interaural-polar.
+    PerhapsInterauralPolar,
+    /// `Data.Delay` is in this unit of time, and was converted to samples.
+    DelayInTime(String),
+    /// `Data.Delay` states this unit of time but is too long for it, and was taken as samples.
+    DelayNotInTime(String),
     /// This many measurements have no usable source position.
     MissingPositions(usize),
     /// The axes are in the reverse order, as before SOFA was standardised.
@@ -34,7 +47,16 @@ pub enum Finding {
 impl Finding {
     /// Whether this keeps the file's data from being used.
     pub fn is_fatal(&self) -> bool {
-        !matches!(self, Self::DefaultPose | Self::ListenerMoved | Self::MissingPositions(_))
+        !matches!(
+            self,
+            Self::DefaultPose
+                | Self::ListenerMoved
+                | Self::SourcesFromHead
+                | Self::Colatitude
+                | Self::DelayInTime(_)
+                | Self::DelayNotInTime(_)
+                | Self::MissingPositions(_)
+        )
     }
 }
 
@@ -46,6 +68,31 @@ impl fmt::Display for Finding {
             ),
             Self::ListenerMoved => f.write_str(
                 "the listener is off the origin or turned, so directions are taken from the head",
+            ),
+            Self::SourcesFromHead => f.write_str(
+                "the listener is off the origin but the sources stand around the origin, \
+                 so they are taken as given from the head",
+            ),
+            Self::Colatitude => f.write_str(
+                "its elevations lie between 0° and 180°, so they are taken as colatitudes, \
+                 with 0° straight up",
+            ),
+            Self::PerhapsColatitude => f.write_str(
+                "its elevations lie between 0° and 180°, and may be colatitudes or count from \
+                 the horizon or from below; state SourcePosition with elevations from -90° to 90°",
+            ),
+            Self::PerhapsInterauralPolar => f.write_str(
+                "its elevations pass 90° and its azimuths stay within ±90°, so they may be \
+                 interaural-polar angles; state SourcePosition as azimuths and elevations from \
+                 -90° to 90°",
+            ),
+            Self::DelayInTime(units) => {
+                write!(f, "Data.Delay is in \"{units}\", and is converted to samples")
+            }
+            Self::DelayNotInTime(units) => write!(
+                f,
+                "Data.Delay says \"{units}\" but would last a second or more, so it is taken as \
+                 samples"
             ),
             Self::MissingPositions(count) => {
                 write!(f, "{count} measurements have no usable source position and are passed over")

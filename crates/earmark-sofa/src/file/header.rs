@@ -8,6 +8,9 @@ use super::hdf::{self, Stored};
 use super::pose;
 use crate::{Attributes, DataType, Finding, Position, Problem, limits};
 
+/// No source is 343 m away, so a delay that would be this long is in samples whatever it says.
+const LONGEST_DELAY_S: f64 = 1.0;
+
 /// What a file states about itself. Where a [`Finding`] is fatal, the fields that it concerns
 /// are empty.
 #[derive(Clone, Debug)]
@@ -37,19 +40,23 @@ pub struct Header {
 
 impl Header {
     pub(crate) fn read(file: &H5File, data_type: DataType, data: &Stored) -> Result<Self, Problem> {
+        let attributes = hdf::attributes(file);
         let is_reversed = Stored::find(file, "SourcePosition")?
             .is_some_and(|sources| matches!(sources.shape[..], [3, columns] if columns != 3));
         let (shape, unsupported) = match data.shape[..] {
             [n, r, m] if is_reversed => ([m, r, n], Some(Finding::PreStandardLayout)),
-            [m, r, n] | [m, r, n, 1] => ([m, r, n], None),
-            [m, r, n, emitters] => ([m, r, n], Some(Finding::SeveralEmitters(emitters))),
+            [m, r, n] => ([m, r, n], None),
+            [m, r, third, fourth] => {
+                let [n, emitters] = samples_and_emitters(file, &attributes, [third, fourth]);
+                ([m, r, n], (emitters != 1).then_some(Finding::SeveralEmitters(emitters)))
+            }
             _ => return Err(data.misshapen("M×R×N")),
         };
         if shape.contains(&0) {
             return Err(data.misshapen("M×R×N with none of them zero"));
         }
         let mut header = Self {
-            attributes: hdf::attributes(file),
+            attributes,
             data_type,
             measurements: Problem::check_limit(
                 "measurements",
@@ -150,7 +157,52 @@ impl Header {
             let rows = if values.len() == receivers { 1 } else { measurements };
             let delays = ArrayView2::from_shape((rows, receivers), &values);
             self.delays = delays.map_err(|_| misshapen())?.to_owned();
+            self.convert_delays(&variable)?;
         }
         Ok(())
+    }
+
+    fn convert_delays(&mut self, variable: &Stored) -> Result<(), Problem> {
+        let units = variable.describing("Units");
+        let Some(unit_s) = unit_of_time_s(&units) else { return Ok(()) };
+        if self.delays.iter().any(|delay| delay.abs() * unit_s >= LONGEST_DELAY_S) {
+            self.findings.push(Finding::DelayNotInTime(units));
+            return Ok(());
+        }
+        let Some(rate_hz) = self.rate_hz else {
+            self.delays.fill(0.0);
+            let found = format!("in \"{units}\" with no sampling rate");
+            return Err(Problem::variable(variable.name, "in samples", found));
+        };
+        self.delays *= unit_s * rate_hz;
+        self.findings.push(Finding::DelayInTime(units));
+        Ok(())
+    }
+}
+
+/// The seconds in a unit, however it is spelt; `None` for samples and all else.
+fn unit_of_time_s(units: &str) -> Option<f64> {
+    let first = units.split(',').next()?;
+    let word = first.replace(|letter: char| !letter.is_alphabetic(), "");
+    let spellings =
+        ["seconds", "second", "secondes", "seconde", "sekunden", "sekunde", "secs", "sec", "s"];
+    match spellings.iter().find_map(|second| word.strip_suffix(second))? {
+        "" => Some(1.0),
+        "m" | "milli" | "mili" => Some(1e-3),
+        "u" | "µ" | "μ" | "micro" | "mikro" => Some(1e-6),
+        _ => None,
+    }
+}
+
+/// N and E, from the last two of four axes. SOFA 1's FIRE is M×R×E×N, and SOFA 2's FIR-E M×R×N×E.
+fn samples_and_emitters(file: &H5File, attributes: &Attributes, last: [usize; 2]) -> [usize; 2] {
+    let swapped = [last[1], last[0]];
+    let length = |name| Some(Stored::find(file, name).ok()??.len());
+    let scales = length("N").zip(length("E")).map(<[usize; 2]>::from);
+    let says_fire = |name| attributes.get(name).is_some_and(|text| text.trim().ends_with("FIRE"));
+    match scales {
+        Some(scales) if scales == last || scales == swapped => scales,
+        _ if says_fire("DataType") || says_fire("SOFAConventions") => swapped,
+        _ => last,
     }
 }

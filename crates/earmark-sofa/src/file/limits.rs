@@ -6,8 +6,8 @@ use crate::Problem;
 
 /// Measurements in a file. The densest real grid that we know has 41,527.
 pub const MEASUREMENTS: usize = 1_000_000;
-/// Receivers in a file. A head has two, and a microphone array some dozens.
-pub const RECEIVERS: usize = 1_024;
+/// Receivers in a file. A head has two, and the largest real array that we know 1,225.
+pub const RECEIVERS: usize = 65_536;
 /// Samples or bins in a response. Real room responses have some 26,000.
 pub const SAMPLES: usize = 1_000_000;
 /// Values in one variable or one chunk of it: 2 GiB as `f64`.

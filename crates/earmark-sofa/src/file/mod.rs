@@ -4,12 +4,15 @@ mod atomic;
 mod attributes;
 mod chunks;
 mod convention;
+mod dates;
+mod elevations;
 mod error;
 mod finding;
 mod hdf;
 mod header;
 pub mod limits;
 mod model;
+mod origin;
 mod pose;
 mod read;
 #[cfg(feature = "netcdf")]

@@ -6,6 +6,7 @@ use ndarray::{Array, Array2, Array3, ArrayD, Dimension, arr1, arr2};
 
 use super::attributes::usable_name;
 use super::convention::{FORM_ATTRIBUTES, REQUIRED_ATTRIBUTES};
+use super::dates;
 use crate::{Attributes, DataType, Position};
 
 /// Half the distance between the ears that the conventions take as their default.
@@ -94,12 +95,15 @@ impl Sofa {
     }
 
     /// Takes over another file's licence, history and other descriptions, but not the attributes
-    /// that state that file's form. A name that other readers would reject or mistake is changed:
+    /// that state that file's form or when it was modified. A name that other readers would reject or mistake is changed:
     /// `in/out` becomes `in_out`, and `SourcePosition` becomes `OriginalSourcePosition`.
     pub fn described_as(mut self, original: &Attributes) -> Self {
-        for (name, text) in
-            original.iter().filter(|(name, _)| !FORM_ATTRIBUTES.contains(&&name[..]))
-        {
+        let is_inherited = |(name, text): &(&String, &String)| match &name[..] {
+            dates::MODIFIED => false,
+            dates::CREATED => !text.trim().is_empty(),
+            name => !FORM_ATTRIBUTES.contains(&name),
+        };
+        for (name, text) in original.iter().filter(is_inherited) {
             let mut usable = usable_name(name, self.variables.keys());
             let is_taken =
                 |new: &String| original.contains_key(new) || self.attributes.contains_key(new);

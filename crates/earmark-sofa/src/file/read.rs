@@ -11,7 +11,7 @@ use rust_hdf5::H5File;
 
 use super::chunks;
 use super::hdf::Stored;
-use crate::{DataType, Error, Header, Problem, Sofa, Variable, limits};
+use crate::{DataType, Error, Finding, Header, Problem, Sofa, Variable, limits};
 
 /// An open SOFA file. Opening reads the [`Header`] alone. It stays on the thread that opened it.
 pub struct SofaFile {
@@ -138,7 +138,8 @@ impl SofaFile {
             return Err(Problem::NoSuchMeasurement { asked, measurements });
         }
         let shape = [measurements, receivers, samples];
-        if self.data[0].shape[..3] != shape || self.data[0].len() != shape.iter().product() {
+        let is_reversed = self.header.findings.contains(&Finding::PreStandardLayout);
+        if is_reversed || self.data[0].len() != shape.iter().product() {
             return Err(self.data[0].misshapen("M×R×N"));
         }
         let read = |index: usize| chunks::read_rows(&self.data[index], shape, rows);

@@ -10,9 +10,9 @@ use std::path::Path;
 use libdeflater::{CompressionLvl, Compressor};
 use rust_hdf5::{DatatypeMessage, H5Dataset, H5File, Hdf5Error, LibverBound};
 
-use super::attributes;
 use super::convention::{REQUIRED_ATTRIBUTES, REQUIRED_VARIABLES};
-use crate::{DataType, Error, Problem, Sofa, Variable, write_atomically};
+use super::{attributes, dates};
+use crate::{Attributes, DataType, Error, Problem, Sofa, Variable, write_atomically};
 
 /// How netCDF marks a dimension that has no values of its own; its length follows.
 const BARE_DIMENSION: &str = "This is a netCDF dimension but not a netCDF variable.";
@@ -23,14 +23,19 @@ const MOST_CHUNKS: usize = 32;
 
 impl Sofa {
     /// Checks the file against its convention, and writes it [atomically](write_atomically).
+    ///
+    /// An empty `DateCreated` or `DateModified` is written as the present time in UTC, or as that
+    /// of the environment variable `SOURCE_DATE_EPOCH`. Dates that are set stay as they are.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
+        let invalid = |why| Problem::Invalid(why).at(path);
         let dimensions = (self.check_required())
             .and_then(|()| self.check_attributes())
             .and_then(|()| self.dimensions())
-            .map_err(|why| Problem::Invalid(why).at(path))?;
+            .map_err(invalid)?;
+        let attributes = dates::filled_in(&self.attributes).map_err(invalid)?;
         write_atomically(path, |draft| {
-            self.encode(draft, &dimensions).map_err(|error| match error {
+            self.encode(draft, &attributes, &dimensions).map_err(|error| match error {
                 Hdf5Error::Io(error) => error,
                 other => io::Error::other(other.to_string()),
             })
@@ -83,10 +88,29 @@ impl Sofa {
         Ok(lengths)
     }
 
-    fn encode(&self, path: &Path, dimensions: &BTreeMap<char, usize>) -> rust_hdf5::Result<()> {
+    fn encode(
+        &self,
+        path: &Path,
+        attributes: &Attributes,
+        dimensions: &BTreeMap<char, usize>,
+    ) -> rust_hdf5::Result<()> {
         let file = H5File::options().no_locking().track_order(true).libver(LibverBound::V18);
         let file = file.create(path)?;
-        for (name, text) in attributes::split(&self.attributes) {
+        // A file that is dropped unclosed, or with bytes unwritten, prints its failure, so each
+        // step is taken whatever became of the last. The draft is synced before it is moved.
+        let filled = self.fill(&file, attributes, dimensions);
+        let flushed = file.flush();
+        let closed = file.close_no_sync();
+        filled.and(flushed).and(closed)
+    }
+
+    fn fill(
+        &self,
+        file: &H5File,
+        attributes: &Attributes,
+        dimensions: &BTreeMap<char, usize>,
+    ) -> rust_hdf5::Result<()> {
+        for (name, text) in attributes::split(attributes) {
             let (datatype, bytes) = fixed_string(text);
             file.set_attr_typed(&name, datatype, bytes)?;
         }
@@ -94,7 +118,7 @@ impl Sofa {
         for (&letter, &length) in dimensions {
             let name = letter.to_string();
             let (scale, label) = match self.variables.get(&name) {
-                Some(variable) => (store(&file, &name, variable)?, name),
+                Some(variable) => (store(file, &name, variable)?, name),
                 None => {
                     let bare = file.new_dataset::<f32>().shape([length as u64]).create(&name)?;
                     (bare, format!("{BARE_DIMENSION}{length:10}"))
@@ -105,14 +129,13 @@ impl Sofa {
         }
         for (name, variable) in &self.variables {
             if !name.parse().is_ok_and(|letter| scales.contains_key(&letter)) {
-                let dataset = store(&file, name, variable)?;
+                let dataset = store(file, name, variable)?;
                 for (axis, letter) in variable.dimensions.chars().enumerate() {
                     dataset.attach_scale(axis, &scales[&letter])?;
                 }
             }
         }
-        // The draft is synced before it is moved.
-        file.close_no_sync()
+        Ok(())
     }
 }
 

@@ -3,7 +3,10 @@
 #[cfg(feature = "netcdf")]
 mod conformance;
 mod encodings;
+#[cfg(unix)]
+mod environment;
 mod geometry;
+mod mends;
 mod mutations;
 mod refusals;
 mod writing;
@@ -30,6 +33,12 @@ fn plain() -> Sofa {
     Sofa::from_responses(ramp((4, 2, 6)), 48_000.0, &ring(4))
 }
 
+/// The same file with dates of its own, which writing leaves alone.
+fn dated(sofa: Sofa) -> Sofa {
+    sofa.with_attribute("DateCreated", "2001-02-03 04:05:06")
+        .with_attribute("DateModified", "2002-03-04 05:06:07")
+}
+
 /// A file of each convention, and the data in it.
 fn each_convention(values: &Array3<f64>) -> [(Sofa, Data); 3] {
     let (rows, _, samples) = values.dim();
@@ -41,6 +50,7 @@ fn each_convention(values: &Array3<f64>) -> [(Sofa, Data); 3] {
         (Sofa::from_sections(values.clone(), 96_000.0, &sources), Data::Sections(values.clone())),
         (spectra, Data::Spectra { real, imaginary }),
     ]
+    .map(|(sofa, data)| (dated(sofa), data))
 }
 
 /// Reads whatever `write` puts at a path.

@@ -44,7 +44,7 @@ fn a_download_cut_anywhere_is_refused_on_opening() {
 fn sizes_past_the_limits_are_refused_from_the_header() {
     let sizes = [
         ([limits::MEASUREMENTS + 1, 2, 1], "1000001 measurements, and the limit is 1000000"),
-        ([1, limits::RECEIVERS + 1, 1], "1025 receivers"),
+        ([1, limits::RECEIVERS + 1, 1], "65537 receivers"),
         ([1, 2, limits::SAMPLES + 1], "1000001 samples"),
         ([100_000, 2, 100_000], "20000000000 values in Data.IR"),
         ([100_000, 2, 1_000], "200000000 values of Data.IR in a file of"),
@@ -55,8 +55,15 @@ fn sizes_past_the_limits_are_refused_from_the_header() {
             builder.chunk(&[1, 1, 1]).resizable().create("Data.IR").unwrap();
         });
         let message = outcome.unwrap_err().to_string();
-        assert!(message.contains(expected), "{message}");
+        assert!(message.contains(expected) && !message.contains("damaged"), "{message}");
     }
+}
+
+#[test]
+fn a_large_microphone_array_is_read() {
+    let responses = ramp((1, 1_225, 4));
+    let sofa = Sofa::from_responses(responses.clone(), 48_000.0, &ring(1));
+    assert_eq!(round_trip(&sofa).1, Data::Responses(responses));
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn a_file_that_was_read_is_written_again_with_its_delays_and_licence() {
         let file = tempfile::NamedTempFile::new().unwrap();
         sofa.write(file.path()).unwrap();
         let copy = SofaFile::open(file.path()).unwrap().to_sofa().unwrap();
-        assert_eq!(copy, sofa);
+        assert_eq!(copy, sofa.with_attribute("DateModified", ""));
         assert_eq!(round_trip(&copy).1, data);
     }
 }
