@@ -5,15 +5,22 @@ use std::fs;
 use earmark::features::{Equalised, Intake, Subject};
 use earmark::report::{Equalisation, View};
 use earmark::simulate::{Person, SimulatedLab, rings};
-use earmark::sofa::SofaFile;
+use earmark::sofa::{Sofa, SofaFile};
 
 use crate::support::{Sandbox, assert_mentions, list};
 
+const SMALL_GRID: [(f64, usize); 2] = [(0.0, 8), (30.0, 6)];
+
+fn newcomer() -> Sofa {
+    let lab = SimulatedLab { directions: rings(&SMALL_GRID), ..SimulatedLab::ideal("a") };
+    lab.measure(&Person::draw(999), 0).unwrap()
+}
+
 /// Flawed labs of these names on one small grid, each with people of its own.
-fn flawed_labs(names: &[&str], people: usize) -> Sandbox {
+pub fn flawed_labs(names: &[&str], people: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     let flawed = |(name, flawed): (&&str, SimulatedLab)| SimulatedLab {
-        directions: rings(&[(0.0, 8), (30.0, 6)]),
+        directions: rings(&SMALL_GRID),
         artefacts: flawed.artefacts,
         ..SimulatedLab::ideal(*name)
     };
@@ -122,7 +129,7 @@ fn dense_grids_get_localisation_errors() {
 fn a_stored_equaliser_takes_new_people_and_keeps_their_licence_and_history() {
     let sandbox = flawed_labs(&["a", "b"], 10);
     sandbox.run("equalise fit a b --out model");
-    let newcomer = SimulatedLab::ideal("a").measure(&Person::draw(999), 0).unwrap();
+    let newcomer = newcomer();
     let newcomer =
         newcomer.with_attribute("License", "CC BY 4.0").with_attribute("History", "Windowed.");
     newcomer.write(sandbox.path("a/new.sofa")).unwrap();
@@ -133,7 +140,7 @@ fn a_stored_equaliser_takes_new_people_and_keeps_their_licence_and_history() {
 
     let written = subject(&sandbox, "out/a/new.sofa");
     assert_eq!(written.equalised(), Some(Equalised::NotFittedOn));
-    assert_eq!((written.attribute("License"), written.grid.len()), ("CC BY 4.0", 42));
+    assert_eq!((written.attribute("License"), written.grid.len()), ("CC BY 4.0", 14));
     assert!(written.attribute("History").starts_with("Windowed.\nEqualised by earmark"));
     assert_eq!(subject(&sandbox, "out/a/a_0001.sofa").equalised(), Some(Equalised::FittedOn));
 }
@@ -246,7 +253,7 @@ fn every_file_of_a_fitted_person_is_marked_so_in_the_export() {
     rounded.variables.get_mut("Data.IR").unwrap().values.mapv_inplace(|tap| (tap * 1e3).round());
     rounded.write(sandbox.path("a/rounded.sofa")).unwrap();
     sandbox.run("equalise fit a b --out model");
-    let newcomer = SimulatedLab::ideal("a").measure(&Person::draw(999), 0).unwrap();
+    let newcomer = newcomer();
     newcomer.write(sandbox.path("a/unseen.sofa")).unwrap();
     sandbox.run("equalise apply model a --out out");
 

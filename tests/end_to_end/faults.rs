@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::limits::draw;
 use crate::stored::small_labs;
-use crate::support::{Printed, Sandbox, assert_mentions};
+use crate::support::{EPOCH, Printed, Sandbox, assert_mentions};
 
 /// Each command, and the arguments that make it write an earlier, different result.
 const WRITERS: [(&str, &str); 7] = [
@@ -25,7 +25,7 @@ const WRITERS: [(&str, &str); 7] = [
 pub fn run_after(sandbox: &Sandbox, setup: &str, arguments: &str) -> Printed {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{setup}; exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_earmark")]);
-    shell.current_dir(sandbox.path("")).output().unwrap().into()
+    shell.env("SOURCE_DATE_EPOCH", EPOCH).current_dir(sandbox.path("")).output().unwrap().into()
 }
 
 /// The files under a folder, but for hidden ones.
@@ -68,6 +68,7 @@ fn a_kill_or_a_full_disk_leaves_only_whole_files_and_the_next_run_works() {
         let full = run_after(&sandbox, "trap '' XFSZ; ulimit -f 2", command);
         assert!(matches!(full.code, Some(1..=100)), "{command}: {}", full.stderr);
         assert_mentions(&full.stderr, &["out", "too large"]);
+        assert!(!full.stderr.contains("rust-hdf5"), "{command}: {}", full.stderr);
         assert!(visible_files(&everything) == old, "{command} on a full disk");
 
         // With the signal, it dies in the middle of a write.

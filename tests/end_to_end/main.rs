@@ -4,6 +4,7 @@
 //! repository.
 
 mod audit;
+mod broken;
 #[cfg(unix)]
 mod browser;
 mod command_line;
@@ -14,11 +15,13 @@ mod explain;
 mod faults;
 mod features;
 mod info;
+mod leaks;
 mod limits;
 #[cfg(unix)]
 mod names;
 mod real_files;
 mod real_labs;
+mod screening;
 mod stored;
 mod stored_cache;
 mod support;

@@ -10,6 +10,9 @@ use earmark::simulate::{SimulatedLab, write_labs};
 use ndarray::ArrayD;
 use tempfile::TempDir;
 
+/// The start of 2027.
+pub const EPOCH: &str = "1798761600";
+
 /// A temporary folder in which the binary runs.
 pub struct Sandbox(TempDir);
 
@@ -35,6 +38,8 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_earmark"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        // Written files are compared byte for byte, so their dates must agree.
+        command.env("SOURCE_DATE_EPOCH", EPOCH);
         command
     }
 
@@ -55,6 +60,14 @@ impl Sandbox {
     pub fn fail(&self, arguments: &str) -> String {
         let Printed { code, stderr, .. } = self.command(arguments).output().unwrap().into();
         assert!(matches!(code, Some(1..=100)), "earmark {arguments} gave {code:?}: {stderr}");
+        stderr
+    }
+
+    /// Runs a command that must refuse its input, and returns its message.
+    #[track_caller]
+    pub fn refuse(&self, arguments: &str) -> String {
+        let Printed { code, stderr, .. } = self.command(arguments).output().unwrap().into();
+        assert_eq!(code, Some(3), "earmark {arguments}: {stderr}");
         stderr
     }
 

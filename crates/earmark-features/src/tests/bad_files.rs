@@ -4,6 +4,7 @@ use earmark_sofa::Direction;
 use ndarray::{arr1, s};
 
 use super::*;
+use crate::Hole;
 
 fn filled(sofa: Sofa, row: usize, value: f64) -> Sofa {
     with_responses(sofa, |all| all.slice_mut(s![row, 1, ..]).fill(value))
@@ -53,11 +54,12 @@ fn nan_and_silence_matter_only_where_they_are_needed() {
     let (needed, at) = (HORIZONTAL.start + 1, vec![Direction::from_degrees(30.0, 0.0)]);
     let netcdf_fill = 9.969_209_968_386_869e36;
     for value in [f64::NAN, f64::INFINITY, netcdf_fill, 0.0] {
-        let flaw = if value == 0.0 { Flaw::Silent } else { Flaw::NotANumber };
-        assert_eq!(flaw_of(filled(person(1), needed, value)), flaw(at.clone()));
+        let hole = if value == 0.0 { Hole::Silent } else { Hole::NotANumber };
+        assert_eq!(flaw_of(filled(person(1), needed, value)), Flaw::Holes(hole, at.clone()));
         // Row 3 is to the side, below the plane: one of those that left and right are judged by.
         for unneeded in [0, 3] {
-            assert_eq!(same_as_plain(filled(person(1), unneeded, value), 0.0), []);
+            let findings = same_as_plain(filled(person(1), unneeded, value), 0.0);
+            assert!(matches!(findings[..], [Finding::NotMeasured(found, _)] if found == hole));
         }
     }
 }

@@ -58,7 +58,7 @@ fn a_mirrored_file_is_corrected_but_a_weak_microphone_is_no_mirror() {
     let mirrored = with_sources(person(1), |all| all.column_mut(0).mapv_inplace(|az| -az));
     assert_eq!(same_as_plain(mirrored, 0.0), [Finding::Mirrored]);
     let weak =
-        with_responses(person(1), |all| all.slice_mut(s![.., 0, ..]).mapv_inplace(|x| x / 20.0));
+        with_responses(person(1), |all| all.slice_mut(s![.., 0, ..]).mapv_inplace(|x| x / 3.0));
     assert_eq!(features_of(weak).unwrap().members()[0].findings, []);
 }
 
@@ -147,7 +147,7 @@ fn second_order_sections_give_the_features_of_their_responses() {
 #[test]
 fn a_stored_delay_reaches_the_time_difference_at_any_common_rate() {
     let plain = measured(1, |lab| (lab.rate_hz, lab.taps) = (96_000.0, 558));
-    let delays = Array2::from_shape_fn((42, 2), |(row, ear)| (row * ear) as f64);
+    let delays = Array2::from_shape_fn((42, 2), |(row, ear)| (row * ear) as f64 / 4.0);
     let delayed = plain.clone().with_variable("Data.Delay", Variable::new("MR", delays));
     let disk = Disk::with([("a/a.sofa", plain), ("b/b.sofa", delayed), ("c/c.sofa", person(2))]);
     let keep = Keep { pairs: true, ..Default::default() };
@@ -158,7 +158,7 @@ fn a_stored_delay_reaches_the_time_difference_at_any_common_rate() {
     assert_eq!(pairs.responses.index_axis(Axis(0), 0), pairs.responses.index_axis(Axis(0), 1));
     for (direction, row) in HORIZONTAL.enumerate() {
         let added_s = pairs.itd_s[[1, direction]] - pairs.itd_s[[0, direction]];
-        assert!((added_s - row as f64 / 96_000.0).abs() < 1e-9, "{added_s} s in row {row}");
+        assert!((added_s - row as f64 / 4.0 / 96_000.0).abs() < 1e-9, "{added_s} s in row {row}");
     }
 }
 

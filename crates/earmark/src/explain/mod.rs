@@ -9,7 +9,7 @@ mod timing;
 mod transfer;
 
 use earmark_classify::Folds;
-use earmark_features::{Band, Draw, Features, Progress};
+use earmark_features::{Band, Draw, Features, Member, Progress};
 use earmark_report::Audit;
 
 pub use causes::diffuse_field_equalised;
@@ -48,18 +48,16 @@ pub(crate) fn explain(
     let shared = features.shared_directions()?;
     let affordable = TESTED_SPECTRA / (shared.len() * audit.setups.len());
     let tested_people = affordable.clamp(FEW_PEOPLE, TESTED_PEOPLE);
-    let tested =
-        features.at_most(tested_people, Draw::First).at_directions(shared.clone(), progress)?;
+    let tested = features.at_most(tested_people, Draw::First).at_directions(shared, progress)?;
     let few_people =
         (FEW_PEOPLE_IN_ALL / audit.setups.len()).clamp(10, FEW_PEOPLE).max(folds.count());
     let few = features.at_most(few_people, Draw::First);
     let few = few.at_directions(spaced(&few.ground().directions, FEW_DIRECTIONS), progress)?;
 
     let mut caveat = |applies: bool, text: String| audit.caveats.extend(applies.then_some(text));
-    let holes = shared.len().saturating_sub(tested.ground().directions.len());
     caveat(
-        holes > 0,
-        format!("The test passes over {holes} directions at which a file holds NaN or silence."),
+        !few.members().iter().all(Member::has_itd),
+        "Some files have no ITD, so the timing audit leaves that cue out.".into(),
     );
     caveat(
         people > tested_people,
