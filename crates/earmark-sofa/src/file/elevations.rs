@@ -20,7 +20,7 @@ pub(crate) fn finding(angles_deg: &[[f64; 2]]) -> Option<Finding> {
     }
     let over_the_top =
         || angles_deg.iter().filter(|[_, second]| signed(*second).abs() > 90.0 + SLACK_DEG);
-    if over_the_top().next().is_none() {
+    if over_the_top().count() == 0 {
         return None;
     }
     if lowest < -SLACK_DEG || highest > 180.0 + SLACK_DEG {
