@@ -170,7 +170,7 @@ fn oversized_files_are_refused_within_300_megabytes_and_five_seconds() {
     let (info, apply) = ("info big/one.sofa", "equalise apply model big --out out");
     for (sofa, commands, cause) in [
         (responses((1, 2, 1_000_001), 48e3), &[info, apply][..], "the limit is 1000000"),
-        (responses((1, 1_025, 4), 48e3), &[info, apply], "the limit is 1024"),
+        (responses((1, 65_537, 4), 48e3), &[info, apply], "the limit is 65536"),
         (responses((4, 2, 4), 1e12), &[info, apply], "1000000000000 Hz"),
         (sections(4, 257, 48e3), &[info, apply], "257 second-order sections"),
         // These are within the limits on each size, and small on disk.

@@ -69,7 +69,7 @@ impl Bench {
         let (clean_db, clean_s, _) = exported("clean");
         for (fault, note, most_us) in [
             ("wrapped", "wrap round", 10.0),
-            ("late-spectra", "wrap round", 10.0),
+            ("late-spectra", "responses", 10.0),
             ("delay-in-seconds", "second", 150.0),
             ("delay-without-units", "only in seconds", 150.0),
             ("colatitude", "elevations", 1.0),
@@ -82,7 +82,11 @@ impl Bench {
             let off_db = (levels_db - &clean_db).abs().mean().unwrap();
             let off_us = 1e6 * (&itd_s - &clean_s).abs().mean().unwrap();
             assert!(off_db < 0.1, "{fault} is off by {off_db} dB");
-            let is_right = if most_us.is_nan() { itd_s.is_all_nan() } else { off_us < most_us };
+            let is_right = if most_us.is_nan() {
+                itd_s.iter().all(|itd| itd.is_nan())
+            } else {
+                off_us < most_us
+            };
             assert!(is_right, "{fault} is off by {off_us} µs");
         }
     }
@@ -286,5 +290,5 @@ fn no_itd_is_analysed_or_written_where_none_was_measured() {
     sandbox.run("equalise apply model own x --out out");
     assert_mentions(&sandbox.run("info out/own/s1.sofa").stdout, &["it has no ITD"]);
     sandbox.run("features out/x --out f.npz");
-    assert!(array::<f64>(&sandbox.path("f.npz"), "pair_itd_s")[[0, 3]] > 500e-6);
+    assert!(array::<f64>(&sandbox.path("f.npz"), "pair_itd_s")[[0, 9]] > 500e-6);
 }

@@ -160,6 +160,8 @@ impl Trend {
                 false => off_db.abs() > MISPLACED_DB.max(due_db.abs()),
             }
         };
+        // Deep in the body's shadow the ITD is no sure estimate.
+        let least_power = median(cues.iter().map(|cue| cue.low_power)).unwrap_or(0.0) / 2.0;
         let (mut trend, mut weights) = (Self::default(), vec![1.0; cues.len()]);
         // The second round fits without what the first found.
         for _ in 0..2 * usize::from(cues.len() >= LEAST_FOR_TREND) {
@@ -169,7 +171,12 @@ impl Trend {
             let due = fit.at_all(&vectors);
             let found = Vec::from_iter(values.iter().zip(due.as_chunks().0).map(is_misplaced));
             weights = found.iter().map(|&is_misplaced| f64::from(!is_misplaced)).collect();
-            trend.misplaced = cues.iter().zip(found).filter(|at| at.1).map(|at| at.0.row).collect();
+            trend.misplaced = cues
+                .iter()
+                .zip(found)
+                .filter(|at| at.1 && at.0.low_power > least_power)
+                .map(|at| at.0.row)
+                .collect();
             let [leftward, forward] = [2, 6].map(|harmonic| fit.coefficients()[harmonic]);
             let has_axis = 3_f64.sqrt() * leftward.hypot(forward) > MISPLACED_S;
             trend.turn_deg = (has_axis && lie_all_round(&vectors))

@@ -64,7 +64,7 @@ fn a_mirrored_file_is_corrected_but_a_weak_microphone_is_no_mirror() {
 
 #[test]
 fn poles_and_repeats_count_once() {
-    let odd = with_sources(with_rows(person(1), (0..42).chain(0..24)), |all| {
+    let odd = with_sources(with_rows(person(1), (0..42).chain([36; 12]).chain(12..24)), |all| {
         all.slice_mut(s![42..54, 1]).fill(90.0);
         all.slice_mut(s![54.., 0]).mapv_inplace(|azimuth| azimuth + 360.0);
     });

@@ -4,6 +4,7 @@
 //! slice costs as much as the whole. Here each chunk that holds a wanted row is inflated once, and
 //! only those rows are unshuffled.
 
+use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use libdeflater::Decompressor;
@@ -96,17 +97,31 @@ impl<'a> Deflated<'a> {
     }
 
     fn decode(&self, bytes: &[u8], start: usize, run: &mut [f64]) {
-        for (index, value) in (start..).zip(run) {
-            *value = match self.is_single {
-                true => f32::from_le_bytes(self.element(bytes, index)).into(),
-                false => f64::from_le_bytes(self.element(bytes, index)),
-            };
+        match self.is_single {
+            true => self.decode_as(bytes, start, run, |bytes| f32::from_le_bytes(bytes).into()),
+            false => self.decode_as(bytes, start, run, f64::from_le_bytes),
         }
     }
 
-    fn element<const SIZE: usize>(&self, bytes: &[u8], index: usize) -> [u8; SIZE] {
-        let (first, stride) =
-            if self.is_shuffled { (index, bytes.len() / SIZE) } else { (index * SIZE, 1) };
-        std::array::from_fn(|byte| bytes[first + byte * stride])
+    fn decode_as<const SIZE: usize>(
+        &self,
+        bytes: &[u8],
+        start: usize,
+        run: &mut [f64],
+        value: impl Fn([u8; SIZE]) -> f64,
+    ) {
+        if !self.is_shuffled {
+            let elements = &bytes.as_chunks().0[start..];
+            return run
+                .iter_mut()
+                .zip(elements)
+                .for_each(|(slot, &element)| *slot = value(element));
+        }
+        // Planes of the run's own length need no bounds checks, so the loop is vectorised.
+        let planes: [&[u8]; SIZE] =
+            from_fn(|byte| &bytes[byte * (bytes.len() / SIZE) + start..][..run.len()]);
+        for (index, slot) in run.iter_mut().enumerate() {
+            *slot = value(from_fn(|byte| planes[byte][index]));
+        }
     }
 }
