@@ -64,10 +64,9 @@ fn host_path(id: &str, file: &str) -> String {
     let subject = file.split('_').next().unwrap();
     match id {
         "sadie2" => "/sadie-project/Resources/SADIEIIDatabase/Database-Master_V1-4.zip".into(),
-        "listen" => "/Archives/SimpleFreeFieldHRIR/LISTEN/COMPENSATED/44100/archive.zip".into(),
         "sonicom" => format!("/2022_SONICOM-HRTF-DATASET/{subject}/HRTF/HRTF/96kHz/{file}"),
         "ita" => format!("/data/database/aachen/{file}"),
-        "bili" => format!("/data/database/bili%20(dtf)/{file}"),
+        "bili" | "listen" => format!("/data/database/{id}%20(dtf)/{file}"),
         _ => format!("/data/database/{id}/{file}"),
     }
 }
@@ -161,6 +160,20 @@ fn a_changed_file_needs_the_command_given_and_the_report_says_so() {
     exits(0, &mut verify());
     fs::write(mirror.sandbox.path("cache/ita/MRT04.sofa"), "damaged").unwrap();
     assert_mentions(&exits(3, &mut verify()).stdout, &["MRT04.sofa is broken"]);
+}
+
+#[test]
+fn reproduce_takes_sadie_iis_stand_ins_and_says_so() {
+    let mirror = Mirror::of(&["ita"]);
+    let folder = mirror.sandbox.ideal_labs(&["york"], PAPER_PEOPLE).remove(0);
+    for number in 1..=PAPER_PEOPLE {
+        let path = format!("/data/database/sadie/H{}_48K_24bit_256tap_FIR_SOFA.sofa", number + 2);
+        mirror.server.put(&path, fs::read(folder.join(format!("york_{number:04}.sofa"))).unwrap());
+    }
+    let printed = exits(0, &mut mirror.command("reproduce --allow-missing --out out"));
+    assert_mentions(&printed.stderr, &["SADIE II uses unverified stand-ins", "and 15 more"]);
+    let page = fs::read_to_string(mirror.sandbox.path("out/report.html")).unwrap();
+    assert_mentions(&page, &["H3_48K_24bit_256tap_FIR_SOFA.sofa", "an unverified stand-in"]);
 }
 
 #[test]

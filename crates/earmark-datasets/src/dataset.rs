@@ -197,6 +197,6 @@ impl Dataset {
 }
 
 /// An id names a folder of the cache, so it must not be able to name any other.
-fn is_portable_id(id: &str) -> bool {
+pub(crate) fn is_portable_id(id: &str) -> bool {
     !id.is_empty() && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::dataset::is_portable_id;
 use crate::{Dataset, Role};
 
 /// The hexadecimal digits of an MD5 and of a SHA-256.
@@ -97,8 +98,19 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
         && !name.contains(|c: char| c.is_control() || matches!(c, '/' | '\\' | ':'))
 }
 
+/// An address without its `#LABEL`, and that label, which marks an archive as a re-issue.
+pub(crate) fn split_reissue(address: &str) -> (&str, Option<&str>) {
+    match address.rsplit_once('#') {
+        Some((archive, label)) if archive.ends_with(".zip") && is_portable_id(label) => {
+            (archive, Some(label))
+        }
+        _ => (address, None),
+    }
+}
+
 /// What is wrong with one of `addresses`.
 pub(crate) fn faulty_address(address: &str) -> Option<String> {
+    let (address, _) = split_reissue(address);
     let filled = address.replace("{file}", "x").replace("{id}", "x");
     let path = ["http://", "https://"].iter().find_map(|scheme| filled.strip_prefix(scheme));
     let last = base_name(address);
@@ -111,7 +123,8 @@ pub(crate) fn faulty_address(address: &str) -> Option<String> {
     (!is_sound).then(|| {
         format!(
             "in `addresses`, expected an http or https address without spaces that ends in \
-             `/{{file}}`, in a SOFA file's name with `{{id}}`, or in `.zip`; found `{address}`"
+             `/{{file}}`, in a SOFA file's name with `{{id}}`, in `.zip` or in `.zip#LABEL`; \
+             found `{address}`"
         )
     })
 }

@@ -90,6 +90,7 @@ fn a_files_mistakes_are_named_with_file_and_line() {
         (format!("{SMALLEST}digests = 'abc123 hrir 1.sofa'"), "found `abc123 hrir 1.sofa`"),
         (format!("{SMALLEST}digests = '../hrir 1.sofa'"), "found `../hrir 1.sofa`"),
         (format!("{SMALLEST}addresses = ['http://localhost/data/']"), "ends in `/{file}`"),
+        (format!("{SMALLEST}addresses = ['http://localhost/a.zip#../b']"), "`.zip#LABEL`"),
         (SMALLEST.replace("\"ours\"", "'../ours'"), "expected an `id`"),
         ("[[dataset]]\nid = 'hutub'".to_owned(), "the `id` of a built-in dataset"),
         ("#".repeat(8_000_001), "over 8 MB"),

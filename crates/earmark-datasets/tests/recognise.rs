@@ -75,8 +75,21 @@ fn dummy_heads_and_unusable_subjects_come_with_a_sentence() {
         known("hrtf b_nh10.sofa").role(),
         Role::Unusable("Subject 10 of ARI is unusable: it lacks a direction.".to_owned())
     );
+    assert_eq!(
+        known("dtf b_nh172.sofa").role(),
+        Role::DummyHead("Subject 172 of ARI is a dummy head (Neumann KU 100).".to_owned())
+    );
     assert!(matches!(known("KEMAR_LargeEars_Raw_48kHz.sofa").role(), Role::DummyHead(_)));
     assert_eq!(known("hrtf b_nh102.sofa").role(), Role::Person);
+}
+
+#[test]
+fn terms_that_differ_by_source_are_both_stated() {
+    for (id, terms) in [("listen", ["IRCAM", "CC BY-SA"]), ("sadie1", ["Apache", "non-commercial"])]
+    {
+        let licence = Registry::builtin().dataset(id).unwrap().licence.as_ref().unwrap();
+        assert!(terms.iter().all(|term| licence.contains(term)), "{licence}");
+    }
 }
 
 #[test]

@@ -6,8 +6,10 @@ use earmark_report::{Audit, Note};
 
 use crate::{Auditing, Error, reproduce};
 
+const STAND_IN: &str = "an unverified stand-in: another variant or issue than the paper's file";
+
 /// Runs the paper's experiments on exactly the files that these downloads hold, whatever else lies
-/// in their folders. Each file that matched no digest gets a note on its lab.
+/// in their folders. Each stand-in, and each file that matched no digest, gets a note on its lab.
 pub fn reproduce_downloaded(
     outcomes: &[Outcome],
     auditing: &Auditing,
@@ -20,7 +22,9 @@ pub fn reproduce_downloaded(
     let with_files = outcomes.iter().filter(|outcome| !outcome.held.is_empty());
     for (lab, outcome) in audit.labs.iter_mut().zip(with_files) {
         lab.notes.extend(outcome.held.iter().filter_map(|held| {
-            Some(Note { file: held.name.clone(), text: caveat(held.trust)?.to_owned() })
+            let is_stand_in = outcome.stand_ins.contains(&held.name);
+            let text = if is_stand_in { STAND_IN } else { caveat(held.trust)? };
+            Some(Note { file: held.name.clone(), text: text.to_owned() })
         }));
     }
     Ok(audit)

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ureq::http::Uri;
 
-use crate::published::base_name;
+use crate::published::{base_name, split_reissue};
 use crate::{Dataset, Published};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -45,6 +45,8 @@ impl fmt::Display for Mirror {
 pub(super) struct Address<'a> {
     dataset: &'a Dataset,
     pub template: String,
+    /// The label of an archive whose files have the published names, but not their digests.
+    reissue: Option<String>,
 }
 
 impl<'a> Address<'a> {
@@ -58,22 +60,27 @@ impl<'a> Address<'a> {
             let paths = std::iter::once(flat.clone()).chain(hosts);
             templates = paths.map(|path| format!("{mirror}/{path}")).collect();
         }
-        templates.into_iter().map(|template| Self { dataset, template }).collect()
+        let address = |(template, reissue): (&str, Option<&str>)| Self {
+            dataset,
+            template: template.to_owned(),
+            reissue: reissue.map(str::to_owned),
+        };
+        templates.iter().map(|written| address(split_reissue(written))).collect()
     }
 
     pub fn is_archive(&self) -> bool {
         self.template.ends_with(".zip")
     }
 
-    /// What this address has for the person in `file`: that file, or one of another name.
+    /// What this address has for the person in `file`: that file, or a stand-in of another name.
     pub fn offers(&self, file: &Published) -> Published {
         let last = base_name(&self.template);
-        let name = last.replace("{id}", &self.spelled_id(file));
-        if last.contains("{id}") && name != file.name {
-            Published { name, digests: Vec::new() }
-        } else {
-            file.clone()
-        }
+        let name = match (&self.reissue, file.name.rsplit_once('.')) {
+            (Some(label), Some((stem, extension))) => format!("{stem}_{label}.{extension}"),
+            _ if last.contains("{id}") => last.replace("{id}", &self.spelled_id(file)),
+            _ => return file.clone(),
+        };
+        if name == file.name { file.clone() } else { Published { name, digests: Vec::new() } }
     }
 
     pub fn url(&self, file: &Published) -> String {

@@ -57,11 +57,23 @@ impl<'a, 'b> Job<'a, 'b> {
             vec![format!("{} could not be written: {error}", self.shelf.folder.display())]
         });
         let (dataset, folder) = (self.dataset, self.shelf.folder.clone());
-        let mut outcome =
-            Outcome { dataset, folder, held: vec![], changed: vec![], missing: vec![], causes };
+        let mut outcome = Outcome {
+            dataset,
+            folder,
+            held: vec![],
+            stand_ins: vec![],
+            changed: vec![],
+            missing: vec![],
+            causes,
+        };
         for file in &self.wanted {
             match (self.held(file), self.shelf.changed_issue(file)) {
-                (Some(held), _) => outcome.held.push(held),
+                (Some(held), _) => {
+                    if held.name != file.name {
+                        outcome.stand_ins.push(held.name.clone());
+                    }
+                    outcome.held.push(held);
+                }
                 (None, Some(_)) => outcome.changed.push(file.name.clone()),
                 (None, None) => outcome.missing.push(file.name.clone()),
             }
@@ -141,7 +153,7 @@ impl<'a, 'b> Job<'a, 'b> {
             return None;
         }
         if address.is_archive() {
-            return self.unpack(client, &address.template, &files).err();
+            return self.unpack(client, address, &files).err();
         }
         let (next, in_a_row) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let (is_hopeless, first_failure) = (AtomicBool::new(false), OnceLock::new());
@@ -177,17 +189,24 @@ impl<'a, 'b> Job<'a, 'b> {
         client.persist(|| part.length(), attempt)
     }
 
-    fn unpack(&self, client: &Client, url: &str, files: &[&Published]) -> Result<(), Failure> {
+    fn unpack(
+        &self,
+        client: &Client,
+        address: &Address,
+        files: &[&Published],
+    ) -> Result<(), Failure> {
+        let url = &address.template;
         let copy = self.shelf.hidden(base_name(url), "whole");
         let on_whole =
             |bytes| (self.listener)(Event::WholeArchive { dataset: self.dataset, bytes });
         let unpacked = Archive::open(client, url, &copy, on_whole).and_then(|mut archive| {
             let mut outcome = Ok(());
             for file in files {
-                let part = self.part(file);
+                let offer = address.offers(file);
+                let part = self.part(&offer);
                 part.discard()?;
                 let extracted = archive.extract(&file.name, &part.path);
-                match extracted.and_then(|()| self.settle(file, &part, false)) {
+                match extracted.and_then(|()| self.settle(&offer, &part, false)) {
                     Err(absent @ Failure::Absent(_)) => outcome = outcome.and(Err(absent)),
                     other => other?,
                 }

@@ -101,6 +101,8 @@ pub struct Outcome<'a> {
     pub folder: PathBuf,
     /// The wanted files that are there, in natural order of their published names.
     pub held: Vec<Held>,
+    /// Those of `held` that are another variant or issue than the wanted file. No digest checks them.
+    pub stand_ins: Vec<String>,
     /// The wanted files that match none of their digests, and are set aside.
     pub changed: Vec<String>,
     /// The other wanted files.

@@ -8,15 +8,19 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::server::Act;
 use crate::{Rig, content};
 
-/// Forty people, in folders whose names would lead out of the cache.
-fn with_archive(people: usize) -> (Rig, usize) {
+pub fn zipped(members: impl Iterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
-    for id in 1..=40 {
-        zip.start_file(format!("../{id}/s{id}.sofa"), options).unwrap();
-        zip.write_all(&content(id)).unwrap();
+    for (name, bytes) in members {
+        zip.start_file(name, options).unwrap();
+        zip.write_all(&bytes).unwrap();
     }
-    let archive = zip.finish().unwrap().into_inner();
+    zip.finish().unwrap().into_inner()
+}
+
+/// Forty people, in folders whose names would lead out of the cache.
+fn with_archive(people: usize) -> (Rig, usize) {
+    let archive = zipped((1..=40).map(|id| (format!("../{id}/s{id}.sofa"), content(id))));
     let (rig, length) = (Rig::new(people, &["/all.zip"]), archive.len());
     rig.server.put("/all.zip", archive);
     (rig, length)

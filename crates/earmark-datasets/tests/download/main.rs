@@ -3,6 +3,7 @@
 mod archives;
 mod cache;
 mod faults;
+mod public;
 mod server;
 
 use std::fs;

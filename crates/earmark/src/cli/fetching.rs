@@ -111,13 +111,13 @@ impl Fetching {
     }
 }
 
-/// Downloads with the size said first, and with a progress bar.
+/// Downloads with a progress bar. The size is said first, and the stand-ins last.
 pub fn fetch<'a>(
     settings: &Downloading,
     datasets: &[&'a Dataset],
     terminal: &Terminal,
 ) -> Vec<Outcome<'a>> {
-    settings.run(datasets, &|event| match event {
+    let outcomes = settings.run(datasets, &|event| match event {
         Event::Planned(plan) => {
             let files = plan.iter().map(|(_, files)| files).sum();
             let into = settings.cache.root().display();
@@ -134,7 +134,15 @@ pub fn fetch<'a>(
         )),
         Event::Fetched => terminal.step(),
         _ => {}
-    })
+    });
+    for outcome in outcomes.iter().filter(|outcome| !outcome.stand_ins.is_empty()) {
+        terminal.remark(format_args!(
+            "{} uses unverified stand-ins, of another variant or issue than the wanted files: {}",
+            outcome.dataset.name,
+            some_of(&outcome.stand_ins)
+        ));
+    }
+    outcomes
 }
 
 /// The paper's ten, in its order.
