@@ -1,15 +1,14 @@
 //! Single requests: redirects, statuses, and which failures are worth another try.
 
 use std::io::{self, ErrorKind};
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use ureq::Body;
 use ureq::http::{Response, Uri};
-use ureq::tls::TlsConfig;
-use ureq::{Agent, Body, Proxy};
 
 use super::Network;
-use super::hosts::{CONNECTIONS_PER_HOST, Hosts, Turn};
+use super::agents::Agents;
+use super::hosts::{Hosts, Turn};
 
 const MAX_REDIRECTS: usize = 10;
 /// Tries in a row that bring no new bytes.
@@ -44,7 +43,7 @@ impl From<io::Error> for Failure {
 }
 
 pub(super) struct Client {
-    agent: Agent,
+    agents: Agents,
     hosts: Hosts,
     network: Network,
     stays_on_host: bool,
@@ -58,26 +57,7 @@ pub(super) struct Reply<'a> {
 
 impl Client {
     pub fn new(network: Network, stays_on_host: bool) -> Self {
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but the data is public"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .user_agent(concat!("earmark/", env!("CARGO_PKG_VERSION")))
-            .proxy(network.proxy_from_env.then(Proxy::try_from_env).flatten())
-            // A dependent crate may switch ureq's gzip on, and ranges count the stored bytes.
-            .accept_encoding("identity")
-            .http_status_as_error(false)
-            // Followed here, so that each hop takes its own host's turn.
-            .max_redirects(0)
-            .max_idle_connections_per_host(CONNECTIONS_PER_HOST)
-            .timeout_resolve(Some(network.connect_timeout))
-            .timeout_connect(Some(network.connect_timeout))
-            .timeout_per_read(Some(network.stall_timeout))
-            .timeout_per_write(Some(network.stall_timeout));
-        Self { agent: config.build().into(), hosts: Hosts::default(), network, stays_on_host }
+        Self { agents: Agents::default(), hosts: Hosts::default(), network, stays_on_host }
     }
 
     /// Repeats `attempt` while its failures may pass. A try that raises `progress` is forgiven.
@@ -126,20 +106,27 @@ impl Client {
     }
 
     fn send(&self, uri: &Uri, headers: &[(&str, String)]) -> Result<Reply<'_>, Failure> {
-        let host = format!("{}:{:?}", uri.host().unwrap_or_default(), uri.port_u16());
+        let host = format!("{:?}", (uri.scheme_str(), uri.host(), uri.port_u16()));
+        let agent = self.agents.for_uri(uri, &self.network);
         let turn = self.hosts.turn(&host).map_err(Failure::Lasting)?;
         tracing::debug!(?headers, "GET {}", uri.path());
         let request = (headers.iter())
-            .fold(self.agent.get(uri), |request, (name, value)| request.header(*name, value));
+            .fold(agent.get(uri), |request, (name, value)| request.header(*name, value));
         match request.call() {
             Ok(response) => {
                 turn.answered();
                 Ok(Reply { response, _turn: turn })
             }
             Err(error) => {
-                let why = format!("no connection ({error})");
-                let is_down = !was_cut(&error) && turn.give_up_if_never_heard(&why);
-                Err(if is_down { Failure::Lasting(why) } else { Failure::Passing(why) })
+                let proxy = agent.config().proxy().filter(|proxy| !proxy.is_no_proxy(uri));
+                let route = proxy.map_or_else(String::new, |proxy| {
+                    format!(" through the proxy {}:{}", proxy.host(), proxy.port())
+                });
+                let why = format!("no connection{route} ({error})");
+                if !was_cut(&error) {
+                    turn.went_unanswered(&why, self.network.first_back_off);
+                }
+                Err(Failure::Passing(why))
             }
         }
     }

@@ -5,6 +5,9 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub(super) const CONNECTIONS_PER_HOST: usize = 4;
+/// A host that has never answered is down after so many failures, each begun after the last ended.
+/// Connections that fail side by side count once, since one hitch fails them all.
+const MAX_SILENT_ROUNDS: u32 = 2;
 
 #[derive(Default)]
 pub(super) struct Hosts {
@@ -17,13 +20,15 @@ struct State {
     connections: usize,
     has_answered: bool,
     paused_until: Option<Instant>,
-    down_because: Option<String>,
+    silent_rounds: u32,
+    last_failure: String,
 }
 
 /// The right to one connection, until it is dropped.
 pub(super) struct Turn<'a> {
     hosts: &'a Hosts,
     host: String,
+    silent_rounds_before: u32,
 }
 
 impl Hosts {
@@ -32,14 +37,17 @@ impl Hosts {
         let mut states = self.lock();
         loop {
             let state = states.entry(host.to_owned()).or_default();
-            if let Some(why) = &state.down_because {
-                return Err(why.clone());
+            let seems_down = !state.has_answered && state.silent_rounds >= MAX_SILENT_ROUNDS;
+            // A connection that is still on its way may yet be answered.
+            if seems_down && state.connections == 0 {
+                return Err(state.last_failure.clone());
             }
             let pause =
                 state.paused_until.and_then(|end| end.checked_duration_since(Instant::now()));
-            if pause.is_none() && state.connections < CONNECTIONS_PER_HOST {
+            if !seems_down && pause.is_none() && state.connections < CONNECTIONS_PER_HOST {
                 state.connections += 1;
-                return Ok(Turn { hosts: self, host: host.to_owned() });
+                let silent_rounds_before = state.silent_rounds;
+                return Ok(Turn { hosts: self, host: host.to_owned(), silent_rounds_before });
             }
             let woken = self.changed.wait_timeout(states, pause.unwrap_or(Duration::MAX));
             states = woken.unwrap_or_else(PoisonError::into_inner).0;
@@ -53,7 +61,7 @@ impl Hosts {
 
 impl Turn<'_> {
     pub fn answered(&self) {
-        self.update(|state| (state.has_answered, state.down_because) = (true, None));
+        self.update(|state| state.has_answered = true);
     }
 
     pub fn pause(&self, wait: Duration) {
@@ -62,23 +70,43 @@ impl Turn<'_> {
         });
     }
 
-    /// Gives the host up, unless it has answered before. Returns whether it did.
-    pub fn give_up_if_never_heard(&self, why: &str) -> bool {
+    /// Counts a failure to connect against the host, and lets it rest before anyone tries again.
+    pub fn went_unanswered(&self, why: &str, rest: Duration) {
+        self.pause(rest);
         self.update(|state| {
-            state.down_because = (!state.has_answered).then(|| why.to_owned());
-            !state.has_answered
-        })
+            state.silent_rounds = state.silent_rounds.max(self.silent_rounds_before + 1);
+            state.last_failure = why.to_owned();
+        });
     }
 
-    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let result = change(self.hosts.lock().entry(self.host.clone()).or_default());
+    fn update(&self, change: impl FnOnce(&mut State)) {
+        change(self.hosts.lock().entry(self.host.clone()).or_default());
         self.hosts.changed.notify_all();
-        result
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
         self.update(|state| state.connections -= 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_connection_that_is_answered_outweighs_failures_beside_it() {
+        let hosts = Hosts::default();
+        let slow = hosts.turn("host").unwrap();
+        for _ in 0..MAX_SILENT_ROUNDS {
+            hosts.turn("host").unwrap().went_unanswered("refused", Duration::ZERO);
+        }
+        std::thread::scope(|scope| {
+            let waiting = scope.spawn(|| hosts.turn("host").err());
+            std::thread::sleep(Duration::from_millis(50));
+            slow.answered();
+            assert_eq!(waiting.join().unwrap(), None);
+        });
     }
 }

@@ -10,11 +10,13 @@
 //! ```
 
 mod address;
+mod agents;
 mod archive;
 mod cache;
 mod client;
 mod hosts;
 mod job;
+mod proxies;
 mod transfer;
 
 use std::path::PathBuf;
@@ -23,6 +25,7 @@ use std::time::Duration;
 
 pub use address::{InvalidMirror, Mirror};
 pub use cache::{Cache, Held, Trust};
+pub use proxies::Proxies;
 
 use crate::Dataset;
 use client::Client;
@@ -46,9 +49,10 @@ pub struct Downloading {
 }
 
 /// Time-outs, retries and proxies.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Network {
-    /// The time to find a host's address, and again to connect to it.
+    /// The time to find a host's addresses, and again to connect. The second is one budget for all
+    /// those addresses, the proxy and TLS, so it must be generous.
     pub connect_timeout: Duration,
     /// How long an open connection may stay silent.
     pub stall_timeout: Duration,
@@ -56,18 +60,18 @@ pub struct Network {
     pub first_back_off: Duration,
     /// The longest wait that a `Retry-After` header can ask for.
     pub longest_wait: Duration,
-    /// Whether to follow `HTTPS_PROXY`, `NO_PROXY` and their like.
-    pub proxy_from_env: bool,
+    /// The proxies: by default, those of the environment.
+    pub proxies: Proxies,
 }
 
 impl Default for Network {
     fn default() -> Self {
         Self {
-            connect_timeout: Duration::from_secs(4),
+            connect_timeout: Duration::from_secs(20),
             stall_timeout: Duration::from_secs(20),
             first_back_off: Duration::from_millis(500),
             longest_wait: Duration::from_secs(60),
-            proxy_from_env: true,
+            proxies: Proxies::from_env(),
         }
     }
 }
@@ -143,7 +147,7 @@ impl Downloading {
         if !self.offline && !plan.is_empty() {
             listener(Event::Planned(&plan));
         }
-        let client = Client::new(self.network, self.mirror.is_some());
+        let client = Client::new(self.network.clone(), self.mirror.is_some());
         side_by_side(&jobs, |job| job.run(&client))
     }
 }

@@ -125,7 +125,7 @@ fn endless_redirects_and_empty_answers_bring_no_file() {
 }
 
 #[test]
-fn a_host_that_is_down_gets_no_retry() {
+fn a_host_that_is_down_is_given_up_before_any_file_uses_all_its_tries() {
     let (mut rig, closed) = (Rig::new(18, FILES), ClosedPort::new());
     rig.settings.mirror = Some(closed.url.parse().unwrap());
     let outcome = rig.run();
@@ -137,14 +137,14 @@ fn a_host_that_is_down_gets_no_retry() {
 }
 
 #[test]
-fn a_host_that_never_answers_is_waited_for_once() {
+fn a_host_that_never_answers_is_waited_for_twice() {
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut rig = Rig::new(18, FILES);
     rig.settings.network.stall_timeout = Duration::from_millis(100);
     rig.settings.mirror = Some(format!("http://{}", silent.local_addr().unwrap()).parse().unwrap());
     assert_eq!(rig.run().missing.len(), 18);
     silent.set_nonblocking(true).unwrap();
-    assert!((1..=4).contains(&silent.incoming().map_while(Result::ok).count()));
+    assert!((2..=8).contains(&silent.incoming().map_while(Result::ok).count()));
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod archives;
 mod cache;
 mod faults;
+mod gateway;
+mod https;
 mod public;
 mod server;
 
@@ -11,7 +13,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use earmark_datasets::Registry;
-use earmark_datasets::download::{Cache, Downloading, Network, Outcome};
+use earmark_datasets::download::{Cache, Downloading, Network, Outcome, Proxies};
 use server::Server;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -58,7 +60,7 @@ impl Rig {
         );
         let network = Network {
             first_back_off: Duration::from_millis(1),
-            proxy_from_env: false,
+            proxies: Proxies::default(),
             ..Network::default()
         };
         let settings = Downloading { network, ..Downloading::to(Cache::at(folder.path())) };
