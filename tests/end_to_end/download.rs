@@ -165,7 +165,8 @@ fn a_changed_file_needs_the_command_given_and_the_report_says_so() {
 #[test]
 fn reproduce_takes_sadie_iis_stand_ins_and_says_so() {
     let mirror = Mirror::of(&["ita"]);
-    let folder = mirror.sandbox.ideal_labs(&["york"], PAPER_PEOPLE).remove(0);
+    let folder =
+        SimulatedLab::ideal("york").write(PAPER_PEOPLE, 5, &mirror.sandbox.path("")).unwrap();
     for number in 1..=PAPER_PEOPLE {
         let path = format!("/data/database/sadie/H{}_48K_24bit_256tap_FIR_SOFA.sofa", number + 2);
         mirror.server.put(&path, fs::read(folder.join(format!("york_{number:04}.sofa"))).unwrap());
