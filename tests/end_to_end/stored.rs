@@ -89,13 +89,14 @@ fn the_stored_equaliser_gives_the_stored_file() {
 
 #[test]
 fn the_stored_features_open_and_give_their_split() {
-    let archive = sample("features.npz");
-    for name in ["magnitude_db", "response"] {
-        let values = array::<f32>(&archive, name);
-        assert_eq!(values.shape()[..2], [20, 4]);
-        assert!(values.iter().all(|value| value.is_finite()));
+    for archive in ["features.npz", "features-2.npz"].map(sample) {
+        for name in ["magnitude_db", "response"] {
+            let values = array::<f32>(&archive, name);
+            assert_eq!(values.shape()[..2], [20, 4]);
+            assert!(values.iter().all(|value| value.is_finite()));
+        }
+        assert_eq!(training_subjects(&archive, 0).unwrap().len(), 8);
     }
-    assert_eq!(training_subjects(&archive, 0).unwrap().len(), 8);
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn the_samples_can_be_made_anew_and_are_small() {
         (sandbox.path("out/results.json"), "equalise-2.json"),
         (low_rate.path("model"), "labs.equaliser"),
         (low_rate.path("out/a/a_0001.sofa"), "equalised.sofa"),
-        (sandbox.path("features.npz"), "features.npz"),
+        (sandbox.path("features.npz"), "features-2.npz"),
     ] {
         let bytes = fs::read(made).unwrap();
         fs::write(folder.join(name), &bytes).unwrap();

@@ -21,6 +21,9 @@ const LEAST_LEVEL_DIFFERENCE_DB: f64 = 2.0;
 const MOST_IMBALANCE_DB: f64 = 12.0;
 /// At the sides a head gives 0.3 to 1.1 ms, and its minimum-phase responses under 0.2.
 const ITD_S: std::ops::RangeInclusive<f64> = 0.000_24..=0.001_15;
+/// Responses with this much hold the whole ITD, so a delay that adds this much counts it twice.
+const WHOLE_ITD_S: f64 = 0.000_55;
+const ADDED_ITD_S: f64 = 0.000_15;
 /// Turned further than this, the stated sides are no longer the sides.
 const MOST_TURN_DEG: f64 = 50.0;
 /// So few misplaced measurements are slips. More mean that none can be trusted.
@@ -125,7 +128,7 @@ impl Screening<'_> {
         let itd_us = 1e6 * outward(itd_s);
         match () {
             () if !self.applies(Rule::Itd) => None,
-            () if outward(stated_s).min(outward(itd_s - stated_s)) > 1.5 * ITD_S.start() => {
+            () if outward(itd_s - stated_s) > WHOLE_ITD_S && outward(stated_s) > ADDED_ITD_S => {
                 Some(Flaw::DelayTwice(itd_us))
             }
             () if itd_s.abs() > *ITD_S.end() => Some(Flaw::LongItd(itd_us.abs())),
