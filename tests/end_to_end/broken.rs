@@ -20,14 +20,11 @@ pub struct Sound {
 impl Sound {
     pub fn read(path: &Path) -> Self {
         let head = Subject::open(path, &Intake::default()).unwrap().load().unwrap().head;
-        let responses = Array3::from_shape_fn((head.rows(), 2, head.taps()), |(row, ear, tap)| {
-            head.response(row, ear)[tap]
-        });
         let positions = Array2::from_shape_fn((head.rows(), 3), |(row, column)| {
-            let Position { direction, radius_m } = head.sources()[row];
+            let Position { direction, radius_m } = head.sources[row];
             [direction.azimuth_deg(), direction.elevation_deg(), radius_m][column]
         });
-        Self { responses, positions, rate_hz: head.rate_hz() }
+        Self { responses: head.responses.clone(), positions, rate_hz: head.rate_hz }
     }
 
     /// The file with the fault of this name.
@@ -53,7 +50,17 @@ impl Sound {
             }
             "delay-without-units" => return delayed(self.undelayed(), in_seconds),
             "delay-twice" => return delayed(self, Variable::new("MR", onsets)),
-            "delays-swapped" => return delayed(self.undelayed(), Variable::new("MR", -onsets)),
+            "delays-swapped" => {
+                let leftness = |row| {
+                    self.positions[[row, 0]].to_radians().sin()
+                        * self.positions[[row, 1]].to_radians().cos()
+                };
+                let delay = |(row, ear): (usize, usize)| {
+                    4e-4 * self.rate_hz * (1.0 + leftness(row) * [1.0, -1.0][ear])
+                };
+                let delays = Variable::new("MR", Array2::from_shape_fn((rows, 2), delay));
+                return delayed(self.undelayed(), delays);
+            }
             "no-itd" => self = self.undelayed(),
             "shuffled" => self.shuffle(1),
             "partly-shuffled" => self.shuffle(3),

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use earmark::features::{Equalised, Intake, Subject};
+use earmark::cohort::Equalised;
+use earmark::features::{Intake, Subject};
 use earmark::report::{Equalisation, View};
 use earmark::simulate::{Person, SimulatedLab, rings};
 use earmark::sofa::{Sofa, SofaFile};

@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
+
+use earmark::cohort::Progress;
 
 use crate::limits::draw;
 use crate::stored::small_labs;
@@ -122,4 +126,22 @@ fn an_impossible_output_is_named_and_nothing_is_lost() {
         assert_mentions(&sandbox.fail(command), &["out", "os error"]);
         assert!(visible_files(&sandbox.path("")) == before, "{command}");
     }
+}
+
+#[test]
+fn a_job_that_is_cancelled_stops_and_says_so() {
+    struct Impatient(AtomicUsize);
+    impl Progress for Impatient {
+        fn begin(&self, _: &str, _: usize) {}
+        fn step(&self) {
+            self.0.fetch_add(1, Relaxed);
+        }
+        fn is_cancelled(&self) -> bool {
+            self.0.load(Relaxed) >= 2
+        }
+    }
+    let sandbox = small_labs(5);
+    let features = crate::support::harmonised(&["a", "b"].map(|lab| sandbox.path(lab)));
+    let error = earmark::Auditing::default().run(&features, &Impatient(0.into())).unwrap_err();
+    assert_eq!(error.kind(), earmark::Kind::Cancelled);
 }

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use earmark::cohort::Equalised;
 use earmark::equalise::Equaliser;
-use earmark::features::{Equalised, Intake, Subject, training_subjects};
+use earmark::features::{Intake, Subject, training_subjects};
 use earmark::report::{Audit, Equalisation};
 use earmark::simulate::{SimulatedLab, rings};
 use earmark::sofa::{Data, Sofa, SofaFile};

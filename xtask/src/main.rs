@@ -32,11 +32,12 @@ enum Task {
 
 fn main() -> ExitCode {
     let Xtask { task, global } = Xtask::parse();
+    let failed = |error: anyhow::Error| earmark::cli::Failure::new(earmark::Kind::Other, error);
     global.run(|terminal| match task {
         Task::Download(task) => task.run(terminal),
         Task::Reproduce(task) => task.run(terminal),
-        Task::Bench(task) => task.run(terminal),
-        Task::BenchStep(step) => step.run(terminal),
+        Task::Bench(task) => task.run(terminal).map_err(failed),
+        Task::BenchStep(step) => step.run(terminal).map_err(failed),
     })
 }
 

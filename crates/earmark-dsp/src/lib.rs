@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod band;
 mod excess_phase;
+mod fade;
 mod fft;
 mod itd;
 mod level;
@@ -9,7 +11,9 @@ mod resample;
 mod sphere;
 mod synthesis;
 
+pub use band::Band;
 pub use excess_phase::ExcessPhase;
+pub use fade::fade_out;
 pub use fft::{Fft, bin_frequencies_hz};
 pub use itd::{EnvelopeItd, Itd};
 pub use level::{amplitude_to_db, db_to_amplitude, energy, median, power_to_db, rms};

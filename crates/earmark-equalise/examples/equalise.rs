@@ -6,7 +6,7 @@
 
 use std::path::PathBuf;
 
-use earmark_equalise::features::{Folder, Intake, Lab};
+use earmark_equalise::features::{Intake, Lab};
 use earmark_equalise::{Equaliser, Measuring};
 use earmark_simulate::{SimulatedLab, write_labs};
 
@@ -22,22 +22,18 @@ fn main() -> anyhow::Result<()> {
         }
     };
 
-    let intake = Intake::default();
-    let corpus = Measuring::default().run(Lab::open_all(&labs, &intake)?, &())?;
+    let corpus = Measuring::default().run(Lab::open_all(&labs, &Intake::default())?, &())?;
     // Every fifth person stays unseen, for testing whatever is trained on the files.
     let model = out.join("labs.equaliser");
     corpus.fit(None, |member| member.person % 5 != 0)?.write(&model)?;
 
     let equaliser = Equaliser::read(&model)?;
-    let applied = equaliser.apply(&Folder::list_all(&labs)?, &intake, &out, &())?;
-    applied.bad_files.iter().for_each(|file| println!("Left out {file}"));
-    println!(
-        "{}: {} files of {} taps at {} Hz; the equaliser never saw {} of them",
-        out.display(),
-        applied.written,
-        equaliser.taps(),
-        equaliser.rate_hz(),
-        applied.written - applied.fitted_on,
-    );
+    for lab in corpus.cohort().labs() {
+        let for_lab = equaliser.for_lab(&lab.name)?;
+        for subject in &lab.subjects {
+            for_lab.equalise(subject)?.write(out.join(&lab.name).join(&subject.name))?;
+        }
+        println!("{}: {} files at {} Hz", lab.name, lab.subjects.len(), equaliser.rate_hz());
+    }
     Ok(())
 }

@@ -2,7 +2,7 @@
 //!
 //! A mean over each lab's own grid would differ with the grid, and so become a fingerprint itself.
 
-use earmark_features::{CommonGround, Directions, Lab, Wishes};
+use earmark_cohort::{Lab, Search, TOLERANCE_DEG};
 use earmark_sofa::{Direction, Grid, even_directions};
 
 const MOST_ANCHORS: usize = 32;
@@ -12,11 +12,8 @@ const NEARBY_DEG: f64 = 15.0;
 
 /// Well-spread directions that all labs share, or else that all have a measurement near.
 pub(crate) fn anchors(labs: &[Lab]) -> Vec<Direction> {
-    let mut labs = labs.to_vec();
-    labs.retain(|lab| !lab.subjects.is_empty());
-    let wishes = Wishes { directions: Directions::Shared, ..Wishes::default() };
-    let mut candidates =
-        CommonGround::of(&labs, &wishes).map(|ground| ground.directions).unwrap_or_default();
+    let search = Search { labs, is_horizontal: false, tolerance_deg: TOLERANCE_DEG };
+    let mut candidates = search.directions(&mut Vec::new()).unwrap_or_default().0;
     if candidates.len() < LEAST_SHARED {
         let is_near_all = |direction: &Direction| {
             let has = |grid: &Grid| {
@@ -49,28 +46,6 @@ fn spread_out(mut candidates: Vec<Direction>) -> Vec<Direction> {
         taken.push(candidates.remove(next));
     }
     if taken.is_empty() { vec![front] } else { taken }
-}
-
-/// The measurement of a grid that is nearest to a direction, however far that is.
-pub(crate) fn nearest(grid: &Grid, direction: Direction) -> usize {
-    grid.nearest_at_all(direction).map_or(0, |point| point.0)
-}
-
-/// For each ear, the measurements nearest to some directions; the right ear takes mirror images.
-pub(crate) fn nearest_for_each_ear(grid: &Grid, directions: &[Direction]) -> [Vec<usize>; 2] {
-    [false, true].map(|is_right| {
-        let wanted = directions.iter().map(|&direction| as_left_ear(direction, is_right));
-        wanted.map(|direction| nearest(grid, direction)).collect()
-    })
-}
-
-/// A direction as an ear has it once the right ear is mirrored.
-pub(crate) fn as_left_ear(direction: Direction, is_right: bool) -> Direction {
-    if is_right { direction.mirrored() } else { direction }
-}
-
-pub(crate) fn grid_of(directions: &[Direction]) -> Grid {
-    Grid::new(directions.iter().copied().enumerate())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Whether a file's grid is near enough to the directions that an equaliser knows.
 
-use earmark_features::Flaw;
+use earmark_cohort::Flaw;
 use earmark_sofa::{Direction, Grid};
 
 /// Within this angle, a measurement stands for a direction, and a correction holds for it.
@@ -20,10 +20,6 @@ fn on_both_sides(directions: &[Direction]) -> Vec<Direction> {
     directions.iter().flat_map(|&direction| [direction, direction.mirrored()]).collect()
 }
 
-fn directions_of(grid: &Grid) -> Vec<Direction> {
-    grid.points().iter().map(|point| point.1).collect()
-}
-
 /// Refuses a file that leaves much of `needed` out, as its mean over them would be another.
 pub(crate) fn check_covers(own: &Grid, needed: &[Direction]) -> Result<(), Flaw> {
     match 1.0 - share_near(&on_both_sides(needed), own, REACH_DEG) {
@@ -35,7 +31,7 @@ pub(crate) fn check_covers(own: &Grid, needed: &[Direction]) -> Result<(), Flaw>
 /// Refuses a file with directions for which its lab has no correction.
 pub(crate) fn check_within(own: &Grid, lab: &Grid) -> Result<(), Flaw> {
     let is_known = |at: Direction| lab.nearest(at, REACH_DEG).is_some();
-    let mut beyond = directions_of(own);
+    let mut beyond = own.directions();
     beyond.retain(|&at| !is_known(at) || !is_known(at.mirrored()));
     if beyond.is_empty() { Ok(()) } else { Err(Flaw::BeyondLab(beyond)) }
 }
@@ -43,8 +39,7 @@ pub(crate) fn check_within(own: &Grid, lab: &Grid) -> Result<(), Flaw> {
 /// Refuses a file that was not measured on a lab's grid, and so not by its setup.
 pub(crate) fn check_alike(own: &Grid, lab: &Grid) -> Result<(), Flaw> {
     let sizes = own.len().min(lab.len()) as f64 / own.len().max(lab.len()) as f64;
-    let shares =
-        [(own, lab), (lab, own)].map(|(a, b)| share_near(&directions_of(a), b, SCATTER_DEG));
+    let shares = [(own, lab), (lab, own)].map(|(a, b)| share_near(&a.directions(), b, SCATTER_DEG));
     match sizes.min(shares[0]).min(shares[1]) >= LEAST_ALIKE {
         true => Ok(()),
         false => Err(Flaw::ForeignGrid { own: own.len(), labs: lab.len() }),

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::{LEAST_PEOPLE, Method};
+use earmark_cohort::Kind;
+
+use crate::{LEAST_PEOPLE, Method, Tuning};
 
 /// Why an equaliser could not be fitted, stored or applied, and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -10,7 +12,7 @@ use crate::{LEAST_PEOPLE, Method};
 pub enum Error {
     /// The labs' files cannot be used.
     #[error(transparent)]
-    Features(#[from] earmark_features::Error),
+    Cohort(#[from] earmark_cohort::Error),
     /// An equaliser or an equalised file could not be written.
     #[error(transparent)]
     Write(#[from] earmark_sofa::Error),
@@ -20,7 +22,7 @@ pub enum Error {
     /// A lab has too few people to learn its correction from.
     #[error(
         "too few subjects: {lab} has {found} people to learn from, and {LEAST_PEOPLE} are needed; \
-         add people, or use --method diffuse-field, which needs none"
+         add people, or use the method diffuse-field, which needs none"
     )]
     TooFewPeople {
         /// The lab.
@@ -30,8 +32,7 @@ pub enum Error {
     },
     /// The equaliser has no correction for a lab.
     #[error(
-        "the equaliser does not know the lab {lab}, only {}; add it with \
-         `earmark equalise fit {lab} --add-to MODEL --out MODEL`",
+        "the equaliser does not know the lab {lab}, only {}; add it as a lab of its own",
         known.join(", ")
     )]
     UnknownLab {
@@ -54,7 +55,7 @@ pub enum Error {
         given: Vec<String>,
     },
     /// A target was asked of a method that has none.
-    #[error("the method {0} learns nothing, so it has no target; drop --target, or choose another")]
+    #[error("the method {0} learns nothing, so it has no target; choose another, or none")]
     NoTarget(Method),
     /// No method has this name.
     #[error(
@@ -62,50 +63,40 @@ pub enum Error {
         names = Method::ALL.map(Method::name).join(", ")
     )]
     UnknownMethod(String),
-    /// Writing would replace an input, or put files where they would be read as input.
-    #[error(
-        "{} would lie in or over the input {}; choose another --out",
-        out.display(), input.display()
-    )]
-    OverInput {
-        /// What would be written.
-        out: PathBuf,
-        /// The lab's folder or file.
-        input: PathBuf,
-    },
-    /// Writing would replace a SOFA file that earmark did not write.
-    #[error(
-        "{} exists and was not equalised by earmark; move it, or choose another --out",
-        .0.display()
-    )]
-    OverOriginal(PathBuf),
-    /// The output would mix the new files with this one, which was carried to another target.
-    #[error(
-        "{} is left from another equaliser, and does not go with the new files; remove that \
-         result, or choose another --out",
-        .0.display()
-    )]
-    Leftover(PathBuf),
-    /// The output folder could not be claimed.
-    #[error("cannot write {}: {reason}; choose another --out", path.display())]
-    Unclaimed {
-        /// The folder.
-        path: PathBuf,
-        /// What the operating system said.
-        reason: std::io::Error,
-    },
+    /// A constant is out of its range.
+    #[error("expected constants that are positive and a greatest gain from 1 up, but found {0:?}")]
+    Tuning(Tuning),
     /// Storing an equaliser would replace a file of another kind.
-    #[error("{} exists and is no equaliser; move it, or choose another --out", .0.display())]
+    #[error("{} exists and is no equaliser; move it, or write elsewhere", .0.display())]
     OverOtherFile(PathBuf),
     /// Labs were to be added to an equaliser that they were not measured for.
     #[error("the labs were measured for another equaliser; set `Measuring::frozen` to this one")]
-    OtherFrame,
-    /// A stored equaliser cannot be used.
-    #[error("{}: {why}", path.display())]
-    Stored {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong, and the way out.
-        why: String,
-    },
+    OtherAnalysis,
+    /// The bytes are no equaliser.
+    #[error("this is no equaliser; give a file that fitting has written")]
+    NoEqualiser,
+    /// The bytes were an equaliser once.
+    #[error("the equaliser is cut short or damaged; copy it again, or fit it anew")]
+    Damaged,
+    /// A later release wrote it.
+    #[error("it has format {0}, which is newer than this earmark; update earmark")]
+    Format(u32),
+    /// This file could not be read as an equaliser.
+    #[error("{}: {}", .0.display(), .1)]
+    Stored(PathBuf, Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// What kind of failure it is.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Cohort(error) => error.kind(),
+            Self::Write(_) | Self::OverOtherFile(_) => Kind::Output,
+            Self::KnownLab(_)
+            | Self::UnknownTarget { .. }
+            | Self::NoTarget(_)
+            | Self::Tuning(_) => Kind::Usage,
+            _ => Kind::Input,
+        }
+    }
 }

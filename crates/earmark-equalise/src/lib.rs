@@ -1,10 +1,7 @@
 #![doc = include_str!("../README.md")]
 
-mod analysis;
+mod analysis_grid;
 mod anchors;
-mod apart;
-mod apply;
-mod centred;
 mod corpus;
 mod correction;
 mod coverage;
@@ -12,25 +9,28 @@ mod equaliser;
 mod error;
 mod expected;
 mod fit;
-mod frame;
+mod format_1;
 mod knots;
 mod lab;
 mod matrix;
 mod method;
+mod residuals;
 mod sample;
 mod shrink;
+mod spectra;
 mod store;
 mod synthesis;
 mod target;
 #[cfg(test)]
 mod tests;
+mod tuning;
+mod written;
 
-pub use apart::{Claim, MODEL_FILE, check_apart};
-pub use apply::Applied;
 pub use corpus::{Corpus, Measuring};
 pub use equaliser::Equaliser;
 pub use error::Error;
 pub use lab::{LabEqualiser, LabOffset};
 pub use method::Method;
 pub use sample::LEAST_PEOPLE;
-pub use {earmark_features as features, earmark_sofa as sofa, ndarray};
+pub use tuning::Tuning;
+pub use {earmark_cohort as cohort, earmark_features as features, earmark_sofa as sofa, ndarray};

@@ -3,10 +3,6 @@
 use nalgebra::DMatrix;
 use ndarray::{Array1, Array2, ArrayView2};
 
-/// This share of the target's variances is added to both covariances, so that a direction in which
-/// a lab hardly varies is not blown up.
-const RIDGE: f64 = 0.02;
-
 /// The eigenvalues of a symmetric matrix, rising, and its eigenvectors as columns.
 pub(crate) fn eigen(matrix: ArrayView2<f64>) -> (Array1<f64>, Array2<f64>) {
     let size = matrix.nrows();
@@ -31,7 +27,7 @@ pub(crate) fn second_moment(rows: ArrayView2<f64>) -> Array2<f64> {
 
 /// The covariance whose square root is the mean of theirs, which is close to their Wasserstein
 /// barycentre: the one that moves everyone least.
-pub(crate) fn middle<'a>(
+pub(crate) fn barycentre<'a>(
     covariances: impl ExactSizeIterator<Item = &'a Array2<f64>>,
 ) -> Array2<f64> {
     let count = covariances.len() as f64;
@@ -41,9 +37,9 @@ pub(crate) fn middle<'a>(
 }
 
 /// The Bures map: the symmetric matrix that gives vectors of covariance `from` the covariance `to`
-/// while moving them least.
-pub(crate) fn transport(from: &Array2<f64>, to: &Array2<f64>) -> Array2<f64> {
-    let ridge = Array2::from_diag(&(&to.diag() * RIDGE));
+/// while moving them least. A share `ridge` of the variances of `to` is first added to both.
+pub(crate) fn bures_map(from: &Array2<f64>, to: &Array2<f64>, ridge: f64) -> Array2<f64> {
+    let ridge = Array2::from_diag(&(&to.diag() * ridge));
     let (from, to) = (from + &ridge, to + &ridge);
     let (root, inverse_root) = (power(&from, 0.5), power(&from, -0.5));
     inverse_root.dot(&power(&root.dot(&to).dot(&root), 0.5)).dot(&inverse_root)
@@ -67,9 +63,9 @@ mod tests {
     #[test]
     fn the_transport_reaches_its_target() {
         let (from, to) = (array![[4.0, 1.5], [1.5, 1.0]], array![[1.0, -0.5], [-0.5, 2.0]]);
-        let map = transport(&from, &to);
+        let map = bures_map(&from, &to, 0.02);
         assert!((map.dot(&from).dot(&map) - &to).abs().iter().all(|&error| error < 0.15));
-        assert!((transport(&to, &to) - Array2::<f64>::eye(2)).abs().sum() < 1e-9);
-        assert!((middle([&to, &to].into_iter()) - &to).abs().sum() < 1e-9);
+        assert!((bures_map(&to, &to, 0.02) - Array2::<f64>::eye(2)).abs().sum() < 1e-9);
+        assert!((barycentre([&to, &to].into_iter()) - &to).abs().sum() < 1e-9);
     }
 }

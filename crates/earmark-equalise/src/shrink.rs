@@ -2,42 +2,44 @@
 //!
 //! A mean of a few people carries their own traits, which a correction would stamp on everyone
 //! else from that lab. So the mean is split into the patterns across frequency in which people
-//! vary, and each is kept as far as it stands above the sampling error: a Wiener filter.
+//! vary, and each is kept as far as it stands above the sampling error. A pattern whose power is
+//! `r` times its error's keeps the share `max(0, 1 - c / r)`: the positive-part James-Stein
+//! estimator (James and Stein, 1961; Baranchik, 1964), which at `c = 1` is the empirical Wiener filter.
 
 use ndarray::{Array2, Array3, ArrayView3, ArrayView4, Axis, stack};
 
+use crate::Tuning;
 use crate::matrix::{eigen, smoothed};
 
-/// How many times its sampling error is taken off a pattern's power, in what the two ears share.
-/// One would be the best guess for a pattern that is nearly all error. But what is left of a real
-/// fault gives the lab away at once, and what is added of the error only among many new people.
-const SHARED_CAUTION: f64 = 0.45;
-/// The same in how the ears differ, which is mostly personal.
-const DIFFERING_CAUTION: f64 = 2.0;
-/// A pattern with less power than this many sampling errors is no fault of the lab's at all. It is
-/// under one because few people overstate the error in the patterns that they vary in most.
-const LEAST_RATIO: f64 = 0.8;
 /// However much of the target a lab makes up, the target is smooth and lacks this of its error.
 const LEAST_ERROR_SHARE: f64 = 0.1;
-/// The mean is taken of amplitudes to this power: between decibels (0), which suit spectra, and
-/// amplitudes (1), which suit waveforms.
-const AMPLITUDE_POWER: f32 = 0.75;
 /// So many passes smooth over about six knots to either side.
 const BROAD_PASSES: usize = 36;
 
 /// `[ear, direction, channel]` from `[person, ear, direction, channel]`, the right ear mirrored.
 /// `areas` weighs the directions. A lab's `share_in_target` of its error is in the target too, and
 /// so not in the difference. The target's two ears are alike, so that holds for what they share.
-pub(crate) fn cautious_mean(
+pub(crate) fn shrunk_mean(
     deviations: ArrayView4<f32>,
     areas: &[f64],
     share_in_target: f64,
+    tuning: &Tuning,
 ) -> Array3<f64> {
     let [left, right] = [0, 1].map(|ear| deviations.index_axis(Axis(1), ear));
-    let shared = (&left + &right) / 2.0 + notch_bias(deviations);
+    let shared = (&left + &right) / 2.0 + notch_bias(deviations, tuning.amplitude_power as f32);
     let error_share = (1.0 - share_in_target).max(LEAST_ERROR_SHARE);
-    let shared = filtered_mean(shared.view(), areas, error_share, SHARED_CAUTION);
-    let differing = filtered_mean(((&left - &right) / 2.0).view(), areas, 1.0, DIFFERING_CAUTION);
+    let shared = filtered_mean(
+        shared.view(),
+        areas,
+        error_share,
+        [tuning.shared_shrinkage, tuning.least_ratio],
+    );
+    let differing = filtered_mean(
+        ((&left - &right) / 2.0).view(),
+        areas,
+        1.0,
+        [tuning.differing_shrinkage, tuning.least_ratio],
+    );
     stack![Axis(0), &shared + &differing, &shared - &differing]
 }
 
@@ -46,11 +48,11 @@ pub(crate) fn cautious_mean(
 /// Correcting by that mean would put a peak into everyone else of the lab, which waveforms show
 /// plainly. A mean of amplitudes hardly feels a notch. Its broad excess over the mean in dB only
 /// reflects the spread, and is left out.
-fn notch_bias(levels_db: ArrayView4<f32>) -> Array2<f32> {
+fn notch_bias(levels_db: ArrayView4<f32>, amplitude_power: f32) -> Array2<f32> {
     let mean_of = |values: ArrayView4<f32>| {
         values.sum_axis(Axis(0)).sum_axis(Axis(0)) / (2 * values.dim().0) as f32
     };
-    let per_db = AMPLITUDE_POWER * std::f32::consts::LN_10 / 20.0;
+    let per_db = amplitude_power * std::f32::consts::LN_10 / 20.0;
     let amplitudes = (&levels_db - &mean_of(levels_db)).mapv_into(|db| (db * per_db).exp());
     let mut bias = mean_of(amplitudes.view()).ln() / per_db;
     for mut direction in bias.outer_iter_mut() {
@@ -66,7 +68,7 @@ fn filtered_mean(
     values: ArrayView3<f32>,
     areas: &[f64],
     error_share: f64,
-    caution: f64,
+    [shrinkage, least_ratio]: [f64; 2],
 ) -> Array2<f64> {
     let (people, _, channels) = values.dim();
     let total_area = areas.iter().sum::<f64>();
@@ -83,7 +85,7 @@ fn filtered_mean(
     let amounts = mean.dot(&patterns);
     let ratios = (&amounts * &weights).pow2().sum_axis(Axis(0)) / (error_powers * error_share);
     let share =
-        |ratio: f64| if ratio > LEAST_RATIO { (1.0 - caution / ratio).max(0.0) } else { 0.0 };
+        |ratio: f64| if ratio > least_ratio { (1.0 - shrinkage / ratio).max(0.0) } else { 0.0 };
     let kept = smoothed(&ratios.to_vec()).into_iter().map(share);
     (amounts * ndarray::Array1::from_iter(kept)).dot(&patterns.t())
 }
@@ -104,12 +106,15 @@ mod tests {
         let areas = [1.0; 200];
         let plain_error = people.mean_axis(Axis(0)).unwrap().pow2().sum();
         assert!(
-            cautious_mean(people.view(), &areas, 0.0).pow2().sum() < 0.3 * f64::from(plain_error)
+            shrunk_mean(people.view(), &areas, 0.0, &Tuning::default()).pow2().sum()
+                < 0.3 * f64::from(plain_error)
         );
 
         people.index_axis_mut(Axis(3), 5).mapv_inplace(|value| value + 4.0);
-        let found =
-            cautious_mean(people.view(), &areas, 0.0).index_axis(Axis(2), 5).mean().unwrap();
+        let found = shrunk_mean(people.view(), &areas, 0.0, &Tuning::default())
+            .index_axis(Axis(2), 5)
+            .mean()
+            .unwrap();
         assert!((found - 4.0).abs() < 0.5, "{found}");
     }
 }

@@ -7,16 +7,17 @@ use std::path::Path;
 
 use earmark_sofa::{limits, write_atomically};
 use ndarray::{ArrayBase, Data, Dimension};
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::analysis_grid::AnalysisGrid;
 use crate::correction::{Correction, Reshaping};
-use crate::frame::Frame;
-use crate::target::{Field, Target, Variation};
-use crate::{Equaliser, Error};
+use crate::target::{Expansion, Target, Variation};
+use crate::{Equaliser, Error, format_1};
 
 const MAGIC: &str = "earmark equaliser, format ";
 /// Any change to the serialised types needs the next number, and a reader for this one.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Forty labs of 2,500 directions take about 60 MB.
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_TAPS: usize = 8_192;
@@ -35,64 +36,46 @@ impl Equaliser {
         {
             return Err(Error::OverOtherFile(path.to_owned()));
         }
-        Ok(write_atomically(path, |draft| {
-            fs::write(draft, sealed(&postcard::to_stdvec(self).map_err(io::Error::other)?))
-        })?)
+        Ok(write_atomically(path, |draft| fs::write(draft, self.to_bytes()))?)
     }
 
     /// Reads an equaliser, and refuses one that is damaged or of a later format.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        if path.is_dir() {
-            return Err(stored(path, "this is a folder, where the equaliser's file is expected"));
-        }
-        let mut file = File::open(path).map_err(|error| stored(path, error))?;
-        if file.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
-            return Err(stored(
-                path,
-                format!("it is no equaliser, as the limit for one is {MOST_BYTES} bytes"),
-            ));
-        }
-        let mut bytes = Vec::new();
-        (&mut file)
-            .take(MOST_BYTES)
-            .read_to_end(&mut bytes)
-            .map_err(|error| stored(path, error))?;
-        Self::decode(&bytes).map_err(|why| stored(path, why))
+        let bytes = fs::metadata(path).and_then(|file| match file.len() > MOST_BYTES {
+            true => Err(io::Error::other(format!("an equaliser has at most {MOST_BYTES} bytes"))),
+            false => fs::read(path),
+        });
+        let bytes = bytes.map_err(|error| Error::Stored(path.into(), error.into()))?;
+        Self::from_bytes(&bytes).map_err(|error| Error::Stored(path.into(), error.into()))
     }
 
-    /// Equal for the equalisers whose files go together: one, and those that labs were added to.
-    pub(crate) fn target_id(&self) -> String {
-        let encoded = postcard::to_stdvec(&(&self.frame, &self.target)).unwrap_or_default();
-        base16ct::lower::encode_string(&Sha256::digest(encoded)[..8])
+    /// The bytes of its file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        sealed(&encoded(self))
     }
 
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let damaged =
-            || "the equaliser is cut short or damaged; copy it again, or fit it anew".to_owned();
-        let rest = (bytes.strip_prefix(MAGIC.as_bytes()))
-            .ok_or("this is no equaliser; `earmark equalise fit` makes one")?;
+    /// The equaliser of a file's bytes, in any format so far.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let rest = bytes.strip_prefix(MAGIC.as_bytes()).ok_or(Error::NoEqualiser)?;
         let (format, rest) =
-            rest.split_at(rest.iter().position(|&byte| byte == b'\n').ok_or_else(damaged)?);
-        match String::from_utf8_lossy(format).parse::<u32>().map_err(|_| damaged())? {
-            FORMAT => {}
-            other => {
-                return Err(format!(
-                    "it has format {other}, and this earmark reads {FORMAT}; update earmark"
-                ));
-            }
-        }
-        let (digest, body) = rest[1..].split_at_checked(32).ok_or_else(damaged)?;
-        let equaliser =
-            (Sha256::digest(body)[..] == *digest).then(|| postcard::from_bytes::<Self>(body).ok());
-        equaliser.flatten().filter(Self::holds_together).ok_or_else(damaged)
+            rest.split_at(rest.iter().position(|&byte| byte == b'\n').ok_or(Error::Damaged)?);
+        let decode: fn(&[u8]) -> _ =
+            match String::from_utf8_lossy(format).parse().map_err(|_| Error::Damaged)? {
+                1 => format_1::decode,
+                FORMAT => |body| postcard::from_bytes(body).ok(),
+                other => return Err(Error::Format(other)),
+            };
+        let (digest, body) = rest[1..].split_at_checked(32).ok_or(Error::Damaged)?;
+        let equaliser = (Sha256::digest(body)[..] == *digest).then(|| decode(body));
+        equaliser.flatten().filter(Self::is_valid).ok_or(Error::Damaged)
     }
 
     /// Whether every size and value is one that applying can rely on.
-    fn holds_together(&self) -> bool {
-        let Self { frame, target, labs } = self;
-        let Frame { rate_hz, taps, anchors, knots_hz, personal_knots, method } = frame;
-        let is_framed = limits::RATE_HZ.contains(rate_hz)
+    fn is_valid(&self) -> bool {
+        let Self { analysis, target, labs, .. } = self;
+        let AnalysisGrid { rate_hz, taps, anchors, knots_hz, personal_knots, method } = analysis;
+        let has_grid = limits::RATE_HZ.contains(rate_hz)
             && (16..=MOST_TAPS).contains(taps)
             && (1..=MOST_ANCHORS).contains(&anchors.len())
             && are_angles(anchors)
@@ -101,10 +84,10 @@ impl Equaliser {
             && knots_hz.is_sorted_by(|low, high| low < high && high <= rate_hz)
             && !personal_knots.is_empty()
             && personal_knots.end <= knots_hz.len();
-        is_framed
+        has_grid
             && method.learns() == target.is_some()
-            && target.iter().all(|target| target.fits(frame))
-            && labs.iter().all(|lab| lab.fits(frame))
+            && target.iter().all(|target| target.fits(analysis))
+            && labs.iter().all(|lab| lab.fits(analysis))
     }
 }
 
@@ -112,8 +95,13 @@ pub(crate) fn sealed(body: &[u8]) -> Vec<u8> {
     [format!("{MAGIC}{FORMAT}\n").as_bytes(), &Sha256::digest(body), body].concat()
 }
 
-fn stored(path: &Path, why: impl ToString) -> Error {
-    Error::Stored { path: path.to_owned(), why: why.to_string() }
+pub(crate) fn short_digest(value: &impl Serialize) -> String {
+    base16ct::lower::encode_string(&Sha256::digest(encoded(value))[..8])
+}
+
+/// Only sequences of unknown length fail to encode, and an equaliser has none.
+fn encoded(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).unwrap_or_default()
 }
 
 fn are_angles(angles: &[[f64; 2]]) -> bool {
@@ -128,30 +116,33 @@ fn has_shape<S: Data<Elem: Into<f64> + Copy>, D: Dimension>(
 }
 
 impl Target {
-    fn fits(&self, frame: &Frame) -> bool {
-        let is_field = |Field(field): &Field| {
-            let orders = field.nrows().isqrt();
+    fn fits(&self, analysis: &AnalysisGrid) -> bool {
+        let is_expansion = |Expansion(harmonics): &Expansion, channels| {
+            let orders = harmonics.nrows().isqrt();
             (1..=earmark_dsp::SphereFit::MAX_ORDER).contains(&orders)
-                && has_shape(field, &[orders * orders, frame.channels()])
+                && has_shape(harmonics, &[orders * orders, channels])
         };
-        is_field(&self.mean)
-            && has_shape(&self.colouring_db, &[frame.lead()])
+        is_expansion(&self.mean_db, analysis.knots())
+            && self.lead_us.iter().all(|lead_us| is_expansion(lead_us, 1))
+            && has_shape(&self.colouring_db, &[analysis.knots()])
             && self.variation.iter().all(|Variation { covariance, log_spread }| {
-                is_field(log_spread) && has_shape(covariance, &[frame.personal().len(); 2])
+                is_expansion(log_spread, analysis.knots())
+                    && has_shape(covariance, &[analysis.personal().len(); 2])
             })
     }
 }
 
 impl Correction {
-    fn fits(&self, frame: &Frame) -> bool {
+    fn fits(&self, analysis: &AnalysisGrid) -> bool {
         let directions = self.directions.len();
         directions > 0
             && are_angles(&self.directions)
-            && has_shape(&self.common_db, &[frame.lead()])
-            && has_shape(&self.offset, &[2, directions, frame.channels()])
+            && has_shape(&self.ctf_db, &[analysis.knots()])
+            && has_shape(&self.lead_offset_us, &[directions])
+            && has_shape(&self.offset_db, &[2, directions, analysis.knots()])
             && self.reshaping.iter().all(|Reshaping { map, gain }| {
-                has_shape(map, &[frame.personal().len(); 2])
-                    && has_shape(gain, &[directions, frame.channels()])
+                has_shape(map, &[analysis.personal().len(); 2])
+                    && has_shape(gain, &[directions, analysis.knots()])
             })
     }
 }

@@ -2,18 +2,18 @@
 
 use std::array::from_fn;
 
+use earmark_cohort::TOLERANCE_DEG;
 use earmark_dsp::{SphereFit, power_to_db};
-use earmark_features::Wishes;
-use earmark_sofa::{Direction, even_directions};
-use ndarray::{Array1, Array2, Array3, ArrayView2, Axis, s};
+use earmark_sofa::{Direction, Grid, even_directions};
+use ndarray::{Array1, Array2, Array3, ArrayView2, Axis, stack};
 use serde::{Deserialize, Serialize};
 
-use crate::anchors::{as_left_ear, grid_of};
-use crate::frame::Frame;
+/// Of the spherical harmonics.
+const ORDER: usize = 20;
 
-/// A smooth function of the direction as the left ear has it: `[harmonic, channel]` of a [`SphereFit`].
+/// A spherical-harmonic expansion over the direction as the left ear has it: `[harmonic, channel]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Field(pub Array2<f64>);
+pub(crate) struct Expansion(pub Array2<f64>);
 
 /// Values at some directions, and how much each direction counts.
 pub(crate) struct Observed<'a> {
@@ -23,19 +23,13 @@ pub(crate) struct Observed<'a> {
     pub values: Array2<f64>,
 }
 
-/// How closely a [`Field`] follows its values; see [`SphereFit::new`].
-pub(crate) struct Detail {
-    pub order: usize,
-    /// For weights that add up to one. More evidence earns less smoothing; with a fixed amount,
-    /// a few sparse labs would bend the field between their grids, and so keep their differences.
-    pub smoothing: f64,
-}
-
 type Result<T> = std::result::Result<T, earmark_dsp::Error>;
 
-impl Field {
-    pub fn fit(observed: &[Observed], Detail { order, smoothing }: Detail) -> Result<Self> {
-        let pinned = observed.iter().any(|lab| lab.directions.len() >= (order + 1).pow(2));
+impl Expansion {
+    /// `smoothing` is for weights that add up to one. More evidence earns less; with a fixed amount,
+    /// a few sparse labs would bend the expansion between their grids, and so keep their differences.
+    pub fn fit(observed: &[Observed], smoothing: f64) -> Result<Self> {
+        let pinned = observed.iter().any(|lab| lab.directions.len() >= (ORDER + 1).pow(2));
         let vectors = if pinned {
             observed.iter().flat_map(|lab| lab.directions).map(|at| at.vector()).collect()
         } else {
@@ -44,7 +38,7 @@ impl Field {
         let weights = Vec::from_iter(observed.iter().flat_map(|part| part.weights).copied());
         let values = Vec::from_iter(observed.iter().flat_map(|part| &part.values).copied());
         let smoothing = smoothing / weights.iter().sum::<f64>();
-        let fit = SphereFit::new(order, &vectors, &weights, &values, smoothing)?;
+        let fit = SphereFit::new(ORDER, &vectors, &weights, &values, smoothing)?;
         Ok(Self(matrix(fit.coefficients().to_vec(), fit.channels())))
     }
 
@@ -61,32 +55,25 @@ impl Field {
 
     /// `[ear, direction, channel]` at true directions.
     pub fn for_each_ear(&self, directions: &[Direction]) -> Result<Array3<f32>> {
-        let mut values = Array3::zeros((2, directions.len(), self.0.ncols()));
-        for (ear, mut own) in values.outer_iter_mut().enumerate() {
-            own.assign(
-                &self
-                    .at(directions.iter().map(|&at| as_left_ear(at, ear == 1)))?
-                    .mapv(|value| value as f32),
-            );
-        }
-        Ok(values)
+        let ear = |side: fn(Direction) -> Direction| -> Result<_> {
+            Ok(self.at(directions.iter().copied().map(side))?.mapv(|value| value as f32))
+        };
+        Ok(stack![Axis(0), ear(|at| at)?, ear(Direction::mirrored)?])
     }
 
-    /// The mean power over the sphere at each of the first `knots` channels.
-    pub fn diffuse_field_db(&self, knots: usize) -> Result<Array1<f64>> {
-        let levels = self.at(even_directions(500))?;
-        let power = levels.slice(s![.., ..knots]).mapv(|db| 10_f64.powf(db / 10.0));
+    /// The mean power over the sphere.
+    pub fn diffuse_field_db(&self) -> Result<Array1<f64>> {
+        let power = self.at(even_directions(500))?.mapv(|db| 10_f64.powf(db / 10.0));
         Ok((power.sum_axis(Axis(0)) / power.nrows() as f64).mapv(power_to_db))
     }
 }
 
-/// Each direction as a vector, moved to the middle of the labs' measurements that stand for it. A
-/// field that no dense grid pins down would explain the labs' difference by their grids' offset.
+/// Each direction as a vector, moved to the middle of the labs' measurements that stand for it. An
+/// expansion that no dense grid pins down would explain the labs' difference by their grids' offset.
 fn merged(observed: &[Observed]) -> Vec<[f64; 3]> {
-    let grids = Vec::from_iter(observed.iter().map(|lab| grid_of(lab.directions)));
-    let tolerance_deg = Wishes::default().tolerance_deg;
+    let grids = Vec::from_iter(observed.iter().map(|lab| Grid::of(lab.directions)));
     let middle = |&own: &Direction| {
-        let twins = grids.iter().filter_map(|grid| grid.nearest(own, tolerance_deg));
+        let twins = grids.iter().filter_map(|grid| grid.nearest(own, TOLERANCE_DEG));
         let sum =
             twins.fold([0.0; 3], |sum, twin| from_fn(|axis| sum[axis] + twin.1.vector()[axis]));
         Direction::of(sum).unwrap_or(own).vector()
@@ -102,10 +89,12 @@ fn matrix(values: Vec<f64>, columns: usize) -> Array2<f64> {
 /// The population that every lab is carried to. Once fitted it is frozen, so labs can be added.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Target {
-    /// The lab that it is, if it is not the middle of all.
+    /// The lab that it is, if it is not the barycentre of all.
     pub lab: Option<String>,
-    /// The mean of the channels as they are measured.
-    pub mean: Field,
+    /// The mean of the levels as they are analysed.
+    pub mean_db: Expansion,
+    /// The mean time by which the ear leads the other, if any lab has an ITD.
+    pub lead_us: Option<Expansion>,
     /// What is added to every direction's levels at the end.
     pub colouring_db: Array1<f64>,
     /// How people vary; `None` if the method leaves that alone.
@@ -116,13 +105,6 @@ pub(crate) struct Target {
 pub(crate) struct Variation {
     /// Across the personal knots, at the anchors.
     pub covariance: Array2<f64>,
-    /// The logarithm of each channel's standard deviation.
-    pub log_spread: Field,
-}
-
-impl Target {
-    /// What all directions of the written files share.
-    pub fn common_db(&self, frame: &Frame) -> Result<Vec<f64>> {
-        Ok((self.mean.diffuse_field_db(frame.lead())? + &self.colouring_db).to_vec())
-    }
+    /// The logarithm of each knot's standard deviation.
+    pub log_spread: Expansion,
 }

@@ -1,13 +1,13 @@
-//! The harmonised subjects of some labs, and who they are.
+//! A cohort's harmonised subjects.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::sync::Arc;
 
+use earmark_cohort::{Cohort, Member};
 use ndarray::Array3;
 
-use crate::{
-    Band, CommonGround, Error, Fault, Finding, Lab, Note, Scaling, Side, Signature, Subject,
-};
+use crate::{Band, CommonGround, Draw, Error, Scaling, Side};
 
 /// One subject after harmonising, at the level of [`Scaling::PerSubject`].
 #[derive(Debug)]
@@ -22,59 +22,31 @@ pub(crate) struct Harmonised {
     pub loudest_rms: [f64; 2],
 }
 
-/// One harmonised subject.
-#[derive(Clone, Debug)]
-pub struct Member {
-    /// The index of its lab.
-    pub lab: usize,
-    /// A number that all files of this person share, in whichever lab.
-    pub person: usize,
-    /// Whether an equaliser was fitted on this person, as any of their files says. No split that
-    /// is exported tests on them.
-    pub was_fitted_on: bool,
-    /// Its file.
-    pub subject: Arc<Subject>,
-    /// All that is odd about the file.
-    pub findings: Vec<Finding>,
-    pub(crate) signature: Arc<Signature>,
-    pub(crate) harmonised: Arc<Harmonised>,
-}
-
-impl Member {
-    /// Whether its file holds the time difference between the ears.
-    pub fn has_itd(&self) -> bool {
-        !self.findings.contains(&Finding::NoItd)
-    }
-}
-
-/// The harmonised subjects of some labs. Choosing among them copies no spectra.
+/// A [`Cohort`], as which it also serves, with its subjects harmonised. Choosing among them copies
+/// no spectra.
 #[derive(Clone, Debug)]
 pub struct Features {
+    cohort: Cohort,
     pub(crate) ground: CommonGround,
-    pub(crate) labs: Vec<Lab>,
-    pub(crate) members: Vec<Member>,
+    /// By [`Member::index`].
+    harmonised: Arc<BTreeMap<usize, Harmonised>>,
     pub(crate) sides: Vec<Side>,
     pub(crate) scaling: Scaling,
 }
 
 impl Features {
-    pub(crate) fn new(ground: CommonGround, labs: Vec<Lab>, members: Vec<Member>) -> Self {
-        Self { ground, labs, members, sides: Side::BOTH.into(), scaling: Scaling::default() }
+    pub(crate) fn new(
+        cohort: Cohort,
+        ground: CommonGround,
+        harmonised: BTreeMap<usize, Harmonised>,
+    ) -> Self {
+        let (harmonised, sides) = (harmonised.into(), Side::BOTH.into());
+        Self { cohort, ground, harmonised, sides, scaling: Scaling::default() }
     }
 
     /// What the labs were reduced to.
     pub fn ground(&self) -> &CommonGround {
         &self.ground
-    }
-
-    /// The labs, with all their usable files, whether chosen here or not.
-    pub fn labs(&self) -> &[Lab] {
-        &self.labs
-    }
-
-    /// The subjects, lab after lab.
-    pub fn members(&self) -> &[Member] {
-        &self.members
     }
 
     /// The ears in use.
@@ -87,32 +59,6 @@ impl Features {
         self.scaling
     }
 
-    /// A note for each of a lab's files that was left out or corrected.
-    pub fn notes(&self, lab: usize) -> Vec<Note> {
-        let corrected = self.members_of(lab).flat_map(|member| {
-            let file = &member.subject.name;
-            member.findings.iter().map(|found| Note { file: file.clone(), text: found.to_string() })
-        });
-        self.labs
-            .get(lab)
-            .into_iter()
-            .flat_map(|lab| lab.left_out.clone())
-            .chain(corrected)
-            .collect()
-    }
-
-    /// A lab's typical head.
-    pub fn signature_of(&self, lab: usize) -> Signature {
-        crate::outliers::typical(self.members_of(lab))
-    }
-
-    /// Refuses the labs that have a fault for which `is_grave` holds.
-    pub fn refuse_faults(&self, is_grave: impl Fn(Fault) -> bool) -> Result<(), Error> {
-        let faults = self.labs.iter().filter_map(|lab| Some((lab.name.clone(), lab.fault?)));
-        let faults = Vec::from_iter(faults.filter(|lab| is_grave(lab.1)));
-        if faults.is_empty() { Ok(()) } else { Err(Error::FaultyLabs(faults)) }
-    }
-
     /// The same with another scaling. A lab's gain follows the subjects chosen when it is used.
     pub fn scaled(self, scaling: Scaling) -> Self {
         Self { scaling, ..self }
@@ -121,12 +67,6 @@ impl Features {
     /// The same with one ear of each subject.
     pub fn one_side(self, side: Side) -> Self {
         Self { sides: vec![side], ..self }
-    }
-
-    /// The first file of each person in a lab.
-    pub fn people_of(&self, lab: usize) -> Vec<&Member> {
-        let mut seen = HashSet::new();
-        self.members_of(lab).filter(|member| seen.insert(member.person)).collect()
     }
 
     /// The frequencies of the bins in a band.
@@ -147,10 +87,38 @@ impl Features {
 
     /// Each ear in use, in the order of all arrays: subject after subject, the left ear first.
     pub fn each_ear(&self) -> impl Iterator<Item = (&Member, Side)> + Clone {
-        self.members.iter().flat_map(|member| self.sides.iter().map(move |&side| (member, side)))
+        self.members().iter().flat_map(|member| self.sides.iter().map(move |&side| (member, side)))
     }
 
-    pub(crate) fn members_of(&self, lab: usize) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(move |member| member.lab == lab)
+    /// Only the people of a cohort that was chosen from its own.
+    fn among(&self, cohort: Cohort) -> Self {
+        Self { cohort, ..self.clone() }
+    }
+
+    /// See [`Cohort::balanced`].
+    pub fn balanced(&self, draw: Draw) -> Self {
+        self.among(self.cohort.balanced(draw))
+    }
+
+    /// See [`Cohort::at_most`].
+    pub fn at_most(&self, people: usize, draw: Draw) -> Self {
+        self.among(self.cohort.at_most(people, draw))
+    }
+
+    /// See [`Cohort::dealt`].
+    pub fn dealt(&self, lab: usize, parts: usize, seed: u64) -> Self {
+        self.among(self.cohort.dealt(lab, parts, seed))
+    }
+
+    pub(crate) fn harmonised(&self, member: &Member) -> &Harmonised {
+        &self.harmonised[&member.index]
+    }
+}
+
+impl Deref for Features {
+    type Target = Cohort;
+
+    fn deref(&self) -> &Cohort {
+        &self.cohort
     }
 }

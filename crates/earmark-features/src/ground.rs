@@ -1,20 +1,14 @@
 //! The common ground: the rate, length and directions that all labs can supply.
 
+use earmark_cohort::{Search, TOLERANCE_DEG, listed};
 use earmark_sofa::{Direction, Grid, limits};
 
-use crate::finding::listed;
-use crate::search::Search;
 use crate::{Error, Lab, Subject};
 
 /// Shorter responses have no spectrum to speak of, and no HRIR needs longer ones.
 const TAPS: std::ops::RangeInclusive<usize> = 8..=8_192;
 /// Wider than this, directions would no longer be the same ones.
 const WIDEST_TOLERANCE_DEG: f64 = 30.0;
-
-/// The paper's 12 directions: the horizontal plane in steps of 30°.
-pub fn paper_directions() -> Vec<Direction> {
-    (0..12).map(|step| Direction::from_degrees(30.0 * f64::from(step), 0.0)).collect()
-}
 
 /// Which directions to use.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,7 +37,12 @@ pub struct Wishes {
 
 impl Default for Wishes {
     fn default() -> Self {
-        Self { rate_hz: None, taps: None, directions: Directions::Horizontal, tolerance_deg: 2.0 }
+        Self {
+            rate_hz: None,
+            taps: None,
+            directions: Directions::Horizontal,
+            tolerance_deg: TOLERANCE_DEG,
+        }
     }
 }
 
@@ -70,10 +69,7 @@ pub struct CommonGround {
 impl CommonGround {
     /// The ground of these labs, from their headers alone.
     pub fn of(labs: &[Lab], wishes: &Wishes) -> Result<Self, Error> {
-        if labs.is_empty() {
-            return Err(Error::NoLabs);
-        }
-        labs.iter().try_for_each(Lab::check_not_empty)?;
+        Lab::check_all(labs)?;
         let tolerance_deg = wishes.tolerance_deg;
         if !(0.0..=WIDEST_TOLERANCE_DEG).contains(&tolerance_deg) {
             let expected = format!("from 0 to {WIDEST_TOLERANCE_DEG}°");
@@ -152,7 +148,7 @@ fn common_taps(
     let shortest = holders.filter(|_| wish.is_none());
     if !TAPS.contains(&taps) {
         let source = shortest.map(|who| format!(", as in {who}")).unwrap_or_default();
-        let expected = format!("from {} to {}; --length sets it", TAPS.start(), TAPS.end());
+        let expected = format!("from {} to {}", TAPS.start(), TAPS.end());
         return Err(Error::setting("common length", format!("{taps} taps{source}"), expected));
     }
     let shortest_ms = 1e3 * shortest_s;
@@ -172,8 +168,7 @@ fn in_order(listed: &[Direction]) -> Result<Vec<Direction>, Error> {
             "one or more angles",
         ));
     }
-    let distinct = Grid::new(listed.iter().copied().enumerate());
-    let mut directions: Vec<_> = distinct.points().iter().map(|point| point.1).collect();
+    let mut directions = Grid::of(listed).directions();
     directions.sort_by(|a, b| {
         (a.elevation_deg().total_cmp(&b.elevation_deg()))
             .then(a.azimuth_deg().total_cmp(&b.azimuth_deg()))

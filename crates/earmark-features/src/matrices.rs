@@ -2,11 +2,13 @@
 
 use earmark_dsp::{amplitude_to_db, db_to_amplitude, median};
 use ndarray::{Array2, Array3, Array4, ArrayView3, Axis, s};
+use serde::{Deserialize, Serialize};
 
 use crate::{Band, Ears, Features};
 
 /// How levels are aligned.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Scaling {
     /// Each subject alone, so that the loudest direction of either ear has an RMS of 1.
     #[default]
@@ -30,7 +32,7 @@ impl Features {
     /// Every ear's scaled magnitudes in a band, in dB.
     pub fn magnitude_db(&self, band: Band) -> Ears {
         let bins = band.bins(&self.ground.frequencies_hz());
-        let spectra = self.members.iter().map(|member| &member.harmonised.magnitude_db);
+        let spectra = self.members().iter().map(|member| &self.harmonised(member).magnitude_db);
         let mut ears =
             self.ears(spectra.map(|both| both.slice(s![.., .., bins.clone()])).collect());
         for (mut ear, gain_db) in ears.values.outer_iter_mut().zip(self.ear_gains_db()) {
@@ -41,8 +43,10 @@ impl Features {
 
     /// Every ear's scaled minimum-phase responses, if they were [kept](crate::Keep).
     pub fn responses(&self) -> Option<Ears> {
-        let kept =
-            self.members.iter().map(|member| Some(member.harmonised.responses.as_ref()?.view()));
+        let kept = self
+            .members()
+            .iter()
+            .map(|member| Some(self.harmonised(member).responses.as_ref()?.view()));
         let mut ears = self.ears(kept.collect::<Option<_>>()?);
         for (mut ear, gain_db) in ears.values.outer_iter_mut().zip(self.ear_gains_db()) {
             ear *= db_to_amplitude(gain_db) as f32;
@@ -52,14 +56,14 @@ impl Features {
 
     /// Every subject's ear pairs, if they were [kept](crate::Keep).
     pub fn pairs(&self) -> Option<Pairs> {
-        let (subjects, directions) = (self.members.len(), self.ground.directions.len());
+        let (subjects, directions) = (self.members().len(), self.ground.directions.len());
         let mut pairs = Pairs {
             responses: Array4::zeros((subjects, directions, 2, self.ground.taps)),
             itd_s: Array2::zeros((subjects, directions)),
         };
         let gains_db = self.ear_gains_db().step_by(self.sides.len());
-        for (index, (member, gain_db)) in self.members.iter().zip(gains_db).enumerate() {
-            let (responses, itd_s) = member.harmonised.pairs.as_ref()?;
+        for (index, (member, gain_db)) in self.members().iter().zip(gains_db).enumerate() {
+            let (responses, itd_s) = self.harmonised(member).pairs.as_ref()?;
             let scaled = responses * db_to_amplitude(gain_db) as f32;
             pairs.responses.index_axis_mut(Axis(0), index).assign(&scaled.permuted_axes([1, 0, 2]));
             pairs.itd_s.row_mut(index).assign(&ndarray::aview1(itd_s));
@@ -82,12 +86,13 @@ impl Features {
 
     /// What takes each ear from the level that it is kept at to that of the scaling.
     fn ear_gains_db(&self) -> impl Iterator<Item = f64> {
-        let lab_level =
-            |lab| median(self.members_of(lab).flat_map(|member| member.harmonised.loudest_rms));
-        let lab_levels: Vec<_> = (0..self.labs.len()).map(lab_level).collect();
+        let lab_level = |lab| {
+            median(self.members_of(lab).flat_map(|member| self.harmonised(member).loudest_rms))
+        };
+        let lab_levels: Vec<_> = (0..self.labs().len()).map(lab_level).collect();
         self.each_ear().map(move |(member, _)| match (self.scaling, lab_levels[member.lab]) {
             (Scaling::PerLab, Some(lab_rms)) => {
-                let [left, right] = member.harmonised.loudest_rms;
+                let [left, right] = self.harmonised(member).loudest_rms;
                 amplitude_to_db(left.max(right) / lab_rms)
             }
             _ => 0.0,

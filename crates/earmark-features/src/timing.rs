@@ -1,9 +1,10 @@
 //! What harmonising throws away: the cues that lie in the responses' timing.
 
 use earmark_dsp::{ExcessPhase, Resampler, bin_frequencies_hz};
+use earmark_head::Head;
 use ndarray::Array3;
 
-use crate::harmonise::by_side;
+use crate::minimum_phase::by_side;
 use crate::{Band, Ears, Error, Features, Flaw, Member, Progress, Side};
 
 /// The excess group delay is averaged in half octaves from here up.
@@ -28,10 +29,8 @@ pub struct Timing {
 impl Features {
     /// Reads the members' files again for their timing, in parallel.
     pub fn timing(&self, progress: &dyn Progress) -> Result<Timing, Error> {
-        let outcomes = progress.each("Timing", self.members(), |member| {
-            self.timing_of(member).map_err(|flaw| member.subject.with_flaw(flaw))
-        });
-        let members = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let members =
+            self.each_head("Timing", progress, |member, head| self.timing_of(member, head))?;
         let [mut itd_us, onset_us, excess_group_delay_us, waveform] = [0, 1, 2, 3]
             .map(|cue| self.ears(members.iter().map(|cues| cues[cue].view()).collect()));
         if !self.members().iter().all(Member::has_itd) {
@@ -41,15 +40,14 @@ impl Features {
     }
 
     /// The cues in the order of [`Timing`]'s fields, each `[side, direction, value]`.
-    fn timing_of(&self, member: &Member) -> Result<[Array3<f32>; 4], Flaw> {
-        let (ground, subject) = (self.ground(), &member.subject);
-        let (head, count) = (subject.load()?.head, ground.directions.len());
-        let rows = ground.rows_of(&head)?;
+    fn timing_of(&self, member: &Member, head: &Head) -> Result<[Array3<f32>; 4], Flaw> {
+        let (ground, count) = (self.ground(), self.ground().directions.len());
+        let rows = ground.rows_of(head)?;
         let ears = Side::BOTH.map(|side| rows[side as usize].iter().map(move |&row| (row, side)));
         let ears = Vec::from_iter(ears.into_iter().flatten());
         let us_per_sample = 1e6 / ground.rate_hz;
         let stated_delay =
-            |row, side| head.delay_samples(row, side as usize) * ground.rate_hz / subject.rate_hz;
+            |row, side| head.delay_samples[[row, side as usize]] * ground.rate_hz / head.rate_hz;
 
         let itd_s = head.itd_s(ears.iter().map(|ear| ear.0))?;
         let own_lead = |(itd_s, ear): (&f64, &(usize, Side))| {
@@ -59,7 +57,7 @@ impl Features {
 
         let mut excess = ExcessPhase::new(ground.taps);
         let mut resampler =
-            Resampler::new(subject.taps, subject.rate_hz, ground.rate_hz, excess.size())?;
+            Resampler::new(head.taps(), head.rate_hz, ground.rate_hz, excess.size())?;
         let frequencies_hz = bin_frequencies_hz(excess.size(), ground.rate_hz);
         let edge_hz = |step: u8| LOWEST_HZ * (f64::from(step) / 2.0).exp2();
         let bands = (0..HALF_OCTAVES).map(|step| Band::new(edge_hz(step), edge_hz(step + 1)));
@@ -76,7 +74,7 @@ impl Features {
 
         let earliest = onsets.iter().copied().fold(f64::INFINITY, f64::min);
         let advance = (earliest - (ground.taps / 2) as f64).max(0.0).round();
-        let [left_rms, right_rms] = member.harmonised.loudest_rms;
+        let [left_rms, right_rms] = self.harmonised(member).loudest_rms;
         let mut waveforms = Vec::with_capacity(ears.len() * ground.taps);
         for &(row, side) in &ears {
             let measured = head.response(row, side as usize);

@@ -1,16 +1,15 @@
 #![doc = include_str!("../README.md")]
 
 mod bands;
-mod common;
 mod cues;
 mod distance;
 mod listener;
 mod scoring;
 
 pub use bands::auditory_gain;
-pub use cues::{Cues, Responses};
+pub use cues::Cues;
 pub use distance::Distance;
-pub use earmark_sofa::Direction;
+pub use earmark_head::{Direction, Head, Measurements};
 pub use listener::Listener;
 pub use ndarray;
 pub use scoring::Errors;
@@ -19,21 +18,9 @@ pub use scoring::Errors;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The responses are not two for each direction, or are empty or too long.
-    #[error(
-        "expected responses of 1 to {most} taps for two ears at each of {directions} directions \
-         (at least one), but found the shape {found:?}",
-        most = cues::MOST_TAPS
-    )]
-    Shape {
-        /// How many directions were given.
-        directions: usize,
-        /// `[direction, ear, tap]`.
-        found: [usize; 3],
-    },
-    /// The delays do not fit the responses.
-    #[error("expected a finite delay for both ears at each of {0} directions")]
-    Delays(usize),
+    /// The responses are too long.
+    #[error("expected responses of at most {most} taps, but found {0}", most = cues::MOST_TAPS)]
+    Taps(usize),
     /// The rate is too low for the highest auditory band, or beyond belief.
     #[error(
         "the hearing model listens up to 18 kHz, so it needs a rate of {least} to {most} Hz, but \
@@ -42,9 +29,6 @@ pub enum Error {
         most = cues::RATES_HZ.end()
     )]
     Rate(f64),
-    /// A response is silent, or holds something that is no number.
-    #[error("the response at {0} is silent or not a number; leave that direction out")]
-    Unsound(Direction),
     /// Too few directions, or too small a part of the sphere, to learn a template from.
     #[error(
         "a model listener needs at least {least} directions that come within {reach}° of {share} \

@@ -1,6 +1,6 @@
 //! The model and the distances, on a simulated head with one echo from each pinna.
 
-use earmark_hearing::{Cues, Distance, Error, Listener, Responses};
+use earmark_hearing::{Cues, Distance, Error, Head, Listener, Measurements};
 use earmark_sofa::Direction;
 use ndarray::{Array2, Array3, s};
 use proptest::prelude::*;
@@ -30,12 +30,12 @@ fn head(directions: &[Direction], pinna_s: f64, rate_hz: f64) -> Array3<f64> {
     })
 }
 
-fn responses<'a>(samples: &'a Array3<f64>, directions: &'a [Direction]) -> Responses<'a> {
-    Responses { samples: samples.view(), directions, rate_hz: RATE_HZ, delay_samples: None }
+fn responses(samples: &Array3<f64>, directions: &[Direction]) -> Head {
+    Measurements::new(samples.clone(), directions, RATE_HZ).check().unwrap()
 }
 
 fn cues(directions: &[Direction], pinna_s: f64) -> Cues {
-    Cues::of(responses(&head(directions, pinna_s, RATE_HZ), directions)).unwrap()
+    Cues::of(&responses(&head(directions, pinna_s, RATE_HZ), directions)).unwrap()
 }
 
 #[test]
@@ -56,8 +56,8 @@ fn one_louder_ear_misleads_only_with_the_colouration_left_in() {
     let directions = rings(-45, 24);
     let even = head(&directions, 60e-6, RATE_HZ);
     let uneven = &even * &ndarray::array![[2.0], [1.0]];
-    let rise_deg = |of: fn(Responses) -> Result<Cues, Error>| {
-        let heard = [&even, &uneven].map(|samples| of(responses(samples, &directions)).unwrap());
+    let rise_deg = |of: fn(&Head) -> Result<Cues, Error>| {
+        let heard = [&even, &uneven].map(|samples| of(&responses(samples, &directions)).unwrap());
         let listener = Listener::new(&heard[0]).unwrap();
         let [before, after] = heard.map(|ears| listener.localise(&ears, 0).unwrap());
         after.lateral_rms_deg - before.lateral_rms_deg
@@ -71,8 +71,8 @@ fn the_rate_does_not_matter() {
     let directions = rings(0, 6);
     let samples = head(&directions, 60e-6, 96e3);
     let halved = samples.slice(s![.., .., ..;2]).to_owned();
-    let fast = Cues::of(Responses { rate_hz: 96e3, ..responses(&samples, &directions) }).unwrap();
-    let found = Distance::between(&fast, &Cues::of(responses(&halved, &directions)).unwrap());
+    let fast = Cues::of(&Measurements::new(samples, &directions, 96e3).check().unwrap()).unwrap();
+    let found = Distance::between(&fast, &Cues::of(&responses(&halved, &directions)).unwrap());
     let found = found.unwrap();
     assert!(found.spectral_db < 0.5 && found.itd_us < 2.0 && found.ild_db < 0.5, "{found:?}");
 }
@@ -80,12 +80,12 @@ fn the_rate_does_not_matter() {
 #[test]
 fn distances_measure_a_known_delay_and_gain_in_any_order() {
     let mut directions = rings(0, 6);
-    let before = Cues::with_colouration(responses(&head(&directions, 0.0, RATE_HZ), &directions));
+    let before = Cues::with_colouration(&responses(&head(&directions, 0.0, RATE_HZ), &directions));
     directions.reverse();
     let samples = head(&directions, 0.0, RATE_HZ) * ndarray::array![[10.0], [1.0]];
     let delays = Array2::from_shape_fn((directions.len(), 2), |(_, ear)| 4.8 * ear as f64);
-    let after =
-        Responses { delay_samples: Some(delays.view()), ..responses(&samples, &directions) };
+    let after = Measurements { delay_samples: delays, ..responses(&samples, &directions).into() };
+    let after = &after.check().unwrap();
     let found = Distance::between(&before.unwrap(), &Cues::with_colouration(after).unwrap());
     let Distance { spectral_db, directional_spectral_db, itd_us, ild_db } = found.unwrap();
     let pairs =
@@ -106,18 +106,10 @@ fn grids_that_cannot_serve_are_refused() {
 }
 
 #[test]
-fn bad_responses_are_refused() {
+fn a_rate_too_low_for_the_bands_is_refused() {
     let directions = rings(60, 2);
-    let mut samples = head(&directions, 0.0, RATE_HZ);
-    let (good, delays) = (responses(&samples, &directions), Array2::zeros((3, 2)));
-    assert!(matches!(Cues::of(responses(&samples, &directions[1..])), Err(Error::Shape { .. })));
-    assert_eq!(Cues::of(Responses { rate_hz: 16e3, ..good }), Err(Error::Rate(16e3)));
-    let delay_samples = Some(delays.view());
-    assert_eq!(Cues::of(Responses { delay_samples, ..good }), Err(Error::Delays(4)));
-    for value in [0.0, f64::NAN] {
-        samples.slice_mut(s![2, 1, ..]).fill(value);
-        assert_eq!(Cues::of(responses(&samples, &directions)), Err(Error::Unsound(directions[2])));
-    }
+    let slow = Measurements::new(head(&directions, 0.0, RATE_HZ), &directions, 16e3);
+    assert_eq!(Cues::of(&slow.check().unwrap()), Err(Error::Rate(16e3)));
 }
 
 proptest! {
@@ -130,7 +122,7 @@ proptest! {
         let mut coloured = &plain * gain;
         let earlier = plain.slice(s![.., 0, ..plain.dim().2 - lag]);
         coloured.slice_mut(s![.., 0, lag..]).scaled_add(gain * echo, &earlier);
-        let [a, b] = [&plain, &coloured].map(|ears| Cues::of(responses(ears, &directions)).unwrap());
+        let [a, b] = [&plain, &coloured].map(|ears| Cues::of(&responses(ears, &directions)).unwrap());
         let found = Distance::between(&a, &b).unwrap();
         prop_assert!(found.itd_us < 0.1 && found.ild_db < 0.01 && found.spectral_db > 0.3, "{found:?}");
     }

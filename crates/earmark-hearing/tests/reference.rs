@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use earmark_hearing::{Cues, Listener, Responses};
+use earmark_hearing::{Cues, Listener, Measurements};
 use earmark_sofa::{Data, SofaFile};
 use ndarray::{Array3, s};
 
@@ -73,8 +73,7 @@ fn cues(lab: &Lab, file: usize, echo: f64) -> Cues {
         .slice_mut(s![.., .., 3..])
         .scaled_add(1.0, &(&measured.slice(s![.., .., ..-3]) * &gains));
     let rate_hz = lab.rate_hz.or(file.header().rate_hz).unwrap();
-    let (samples, directions) = (samples.view(), &directions);
-    Cues::of(Responses { samples, directions, rate_hz, delay_samples: None }).unwrap()
+    Cues::of(&Measurements::new(samples, &directions, rate_hz).check().unwrap()).unwrap()
 }
 
 #[test]

@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use earmark_dsp::db_to_amplitude;
+use earmark_dsp::{db_to_amplitude, fade_out};
 use earmark_sofa::Direction;
 use rand_chacha::ChaCha8Rng;
 
 use crate::error::within;
-use crate::filter::{Section, add_echo, fade_out, model_samples};
+use crate::filter::{Section, add_echo, model_samples};
 use crate::person::deviation;
 
 const FREQUENCY_HZ: RangeInclusive<f64> = 1.0..=22_000.0;

@@ -12,11 +12,6 @@ pub(crate) fn model_samples(time_s: f64) -> usize {
     (time_s * MODEL_RATE_HZ).round() as usize
 }
 
-/// Half a Hann window: 1 until `progress` is 0, and 0 once it is 1.
-pub(crate) fn fade_out(progress: f64) -> f64 {
-    0.5 + 0.5 * (PI * progress.clamp(0.0, 1.0)).cos()
-}
-
 /// Adds a delayed copy of the signal to itself.
 pub(crate) fn add_echo(signal: &mut [f64], delay_samples: usize, gain: f64) {
     for at in (delay_samples..signal.len()).rev() {

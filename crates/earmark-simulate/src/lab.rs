@@ -1,5 +1,6 @@
 //! A simulated lab, and its measuring of one person.
 
+use earmark_head::{Head, Measurements};
 use earmark_sofa::{Direction, Position, Sofa, Variable, limits};
 use ndarray::{Array2, Array3, ArrayView1, s};
 use rand::SeedableRng;
@@ -67,6 +68,14 @@ impl SimulatedLab {
     /// The person's responses as this lab would publish them. `seed` draws the noise.
     pub fn measure(&self, person: &Person, seed: u64) -> Result<Sofa, Error> {
         Ok(self.rig()?.measure(person, seed))
+    }
+
+    /// The same in memory.
+    pub fn head(&self, person: &Person, seed: u64) -> Result<Head, Error> {
+        let mut head =
+            Measurements::new(self.rig()?.responses(person, seed), &self.directions, self.rate_hz);
+        head.sources.iter_mut().for_each(|source| source.radius_m = self.radius_m);
+        head.check().map_err(|error| self.refusal(error.to_string()))
     }
 
     pub(crate) fn rig(&self) -> Result<Rig<'_>, Error> {

@@ -4,13 +4,14 @@ use std::array;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use earmark_dsp::db_to_amplitude;
+use earmark_dsp::fade_out;
 use earmark_sofa::Direction;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
 use crate::Side;
-use crate::filter::{MODEL_RATE_HZ, Section, add_echo, fade_out, model_samples};
+use crate::filter::{MODEL_RATE_HZ, Section, add_echo, model_samples};
 
 const SPEED_OF_SOUND_M_S: f64 = 343.0;
 

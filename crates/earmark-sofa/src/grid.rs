@@ -29,6 +29,11 @@ impl Grid {
         Self { points }
     }
 
+    /// The same for directions that are numbered in their order.
+    pub fn of(directions: &[Direction]) -> Self {
+        Self::new(directions.iter().copied().enumerate())
+    }
+
     /// How many distinct directions there are.
     pub fn len(&self) -> usize {
         self.points.len()
@@ -63,6 +68,19 @@ impl Grid {
     pub fn nearest_at_all(&self, wanted: Direction) -> Option<(usize, Direction)> {
         // The narrow searches look at few points, and nearly always succeed.
         [0.5, 15.0, 180.0].into_iter().find_map(|reach_deg| self.nearest(wanted, reach_deg))
+    }
+
+    /// For each ear, the measurements nearest to some directions as the left ear has them. The
+    /// right ear takes their mirror images.
+    pub fn nearest_for_each_ear(&self, directions: &[Direction]) -> [Vec<usize>; 2] {
+        [|at| at, Direction::mirrored].map(|side| {
+            directions.iter().filter_map(|&at| Some(self.nearest_at_all(side(at))?.0)).collect()
+        })
+    }
+
+    /// The distinct directions, from the lowest up.
+    pub fn directions(&self) -> Vec<Direction> {
+        self.points.iter().map(|point| point.1).collect()
     }
 }
 

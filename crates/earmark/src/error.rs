@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use earmark_cohort::Kind;
+
 /// Why a job failed, and the way out.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -24,8 +26,27 @@ pub enum Error {
     /// The report could not be written.
     #[error(transparent)]
     Report(#[from] earmark_report::Error),
-    /// A file or folder could not be read or written.
-    #[error("{}: {reason}", path.display())]
+    /// A SOFA file could not be read or written.
+    #[error(transparent)]
+    Sofa(#[from] earmark_sofa::Error),
+    /// A registry could not be read.
+    #[error(transparent)]
+    Registry(#[from] earmark_datasets::RegistryError),
+    /// Writing the first would replace the second, an input, or be read as input with it.
+    #[error("{} would lie in or over the input {}; write elsewhere", .0.display(), .1.display())]
+    OverInput(PathBuf, PathBuf),
+    /// Writing would replace a SOFA file that earmark did not write.
+    #[error("{} exists and was not equalised by earmark; move it, or write elsewhere", .0.display())]
+    OverOriginal(PathBuf),
+    /// The output would mix the new files with this one of another equaliser.
+    #[error(
+        "{} is left from another equaliser, and does not go with the new files; remove that \
+         result, or write elsewhere",
+        .0.display()
+    )]
+    Leftover(PathBuf),
+    /// A file or folder could not be written.
+    #[error("cannot write {}: {reason}; write elsewhere", path.display())]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -42,6 +63,38 @@ pub enum Error {
 }
 
 impl Error {
+    /// What kind of failure it is.
+    pub fn kind(&self) -> Kind {
+        use {earmark_classify::Error as Classify, earmark_report::Error as Report};
+        match self {
+            Self::Features(error) => error.kind(),
+            Self::Equalise(error) => error.kind(),
+            Self::OneLab(_)
+            | Self::Classify(Classify::NoXgBoost | Classify::EmptyFold(_))
+            | Self::Simulate(earmark_simulate::Error::Setting { .. }) => Kind::Usage,
+            Self::OverInput(..)
+            | Self::OverOriginal(_)
+            | Self::Leftover(_)
+            | Self::Io { .. }
+            | Self::Simulate(_)
+            | Self::Report(Report::Write { .. } | Report::OtherResults(_))
+            | Self::Sofa(earmark_sofa::Error {
+                problem: earmark_sofa::Problem::Unwritten(_),
+                ..
+            }) => Kind::Output,
+            Self::Classify(
+                Classify::TooFew { .. } | Classify::NotFinite { .. } | Classify::Length { .. },
+            )
+            | Self::Report(
+                Report::Read { .. } | Report::NotResults { .. } | Report::Format { .. },
+            )
+            | Self::Hearing(_)
+            | Self::Sofa(_)
+            | Self::Registry(_) => Kind::Input,
+            _ => Kind::Other,
+        }
+    }
+
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
         |reason| Self::Io { path: path.into(), reason }
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use earmark_cohort::{
+    Finding, Flaw, Intake, Screened, Subject, TOLERANCE_DEG, check_holes, paper_directions,
+};
 use earmark_datasets::{Role, Rule};
 use earmark_dsp::{Fft, bin_frequencies_hz};
-use earmark_features::{
-    DIFFUSE_FIELD_SPAN_DB, Finding, Flaw, Head, Intake, Screened, Subject, Wishes, check_holes,
-    paper_directions,
-};
+use earmark_head::{DIFFUSE_FIELD_SPAN_DB, Head, coverage};
 use earmark_report::{FileInfo, HrtfInfo, SideCues};
 use earmark_sofa::{DataType, SofaFile};
 
@@ -62,21 +62,17 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
     info.usable &= flaw.is_none();
     info.findings.extend(flaw.map(|flaw| flaw.to_string()));
 
-    let (grid, tolerance_deg) = (head.grid(), Wishes::default().tolerance_deg);
+    let grid = head.grid();
     let (held, missing): (Vec<_>, Vec<_>) = (paper_directions().into_iter())
-        .partition(|&direction| grid.nearest(direction, tolerance_deg).is_some());
+        .partition(|&direction| grid.nearest(direction, TOLERANCE_DEG).is_some());
     // A hole matters only to a job that needs that direction.
-    info.usable &= check_holes(&findings, &paper_directions(), tolerance_deg).is_ok();
+    info.usable &= check_holes(&findings, &paper_directions(), TOLERANCE_DEG).is_ok();
     if !missing.is_empty() {
         let lack = Flaw::MissingDirections(missing);
         info.findings.push(format!("it holds {} of the paper's 12 directions: {lack}", held.len()));
     }
 
-    let hrtf = hrtf_info(
-        subject,
-        &head.select(&Vec::from_iter(grid.points().iter().map(|point| point.0))),
-        tolerance_deg,
-    )?;
+    let hrtf = hrtf_info(subject, &head)?;
     if hrtf.diffuse_field_span_db.is_some_and(|span_db| span_db < DIFFUSE_FIELD_SPAN_DB) {
         info.findings.push("it looks diffuse-field equalised".to_owned());
     }
@@ -84,33 +80,33 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
     Ok(())
 }
 
-fn hrtf_info(subject: &Subject, recording: &Head, tolerance_deg: f64) -> Result<HrtfInfo, Flaw> {
-    let directions =
-        Vec::from_iter((0..recording.rows()).map(|row| angles(recording.direction(row))));
-    let elevation_deg = |row: usize| directions.get(row).map_or(0.0, |found| found.elevation_deg);
-    let sound = || 0..recording.rows();
+fn hrtf_info(subject: &Subject, head: &Head) -> Result<HrtfInfo, Flaw> {
+    let grid = head.grid();
+    let directions = Vec::from_iter(grid.directions().into_iter().map(angles));
+    let elevation_deg = |row: usize| head.direction(row).elevation_deg();
+    let rows = || grid.points().iter().map(|point| point.0);
 
     // Of several rings near the plane, the nearest.
-    let nearest_deg = sound().map(|row| elevation_deg(row).abs()).fold(tolerance_deg, f64::min);
+    let nearest_deg = rows().map(|row| elevation_deg(row).abs()).fold(TOLERANCE_DEG, f64::min);
     let mut fft = Fft::new(PLOT_FFT_SIZE);
-    let mut horizontal_db: Vec<(f64, Vec<f64>)> = sound()
-        .filter(|&row| elevation_deg(row).abs() <= tolerance_deg.min(nearest_deg + 0.5))
+    let mut horizontal_db: Vec<(f64, Vec<f64>)> = rows()
+        .filter(|&row| elevation_deg(row).abs() <= TOLERANCE_DEG.min(nearest_deg + 0.5))
         .map(|row| {
-            (directions[row].azimuth_deg, fft.magnitude_db(recording.response(row, 0)).collect())
+            (head.direction(row).azimuth_deg(), fft.magnitude_db(head.response(row, 0)).collect())
         })
         .collect();
     horizontal_db.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let side_rows = [1.0, -1.0].map(|sign| {
-        let outward = |&row: &usize| sign * recording.direction(row).lateral_deg();
-        sound().filter(|row| outward(row) >= 45.0).max_by(|a, b| outward(a).total_cmp(&outward(b)))
+        let outward = |&row: &usize| sign * head.direction(row).lateral_deg();
+        rows().filter(|row| outward(row) >= 45.0).max_by(|a, b| outward(a).total_cmp(&outward(b)))
     });
     let side_rows = Vec::from_iter(side_rows.into_iter().flatten());
     let sides =
-        side_rows.iter().zip(recording.itd_s(side_rows.clone())?).map(|(&row, itd_s)| SideCues {
-            direction: angles(recording.direction(row)),
-            itd_us: recording.has_itd().then_some(1e6 * itd_s),
-            ild_db: recording.ild_db(row),
+        side_rows.iter().zip(head.itd_s(side_rows.clone())?).map(|(&row, itd_s)| SideCues {
+            direction: angles(head.direction(row)),
+            itd_us: head.has_itd.then_some(1e6 * itd_s),
+            ild_db: head.ild_db(row),
         });
 
     let radii_m = subject.findings.iter().find_map(|finding| match finding {
@@ -121,10 +117,10 @@ fn hrtf_info(subject: &Subject, recording: &Head, tolerance_deg: f64) -> Result<
         duration_ms: 1e3 * subject.duration_s(),
         radii_m: radii_m.unwrap_or(vec![subject.radius_m]),
         direction_count: directions.len(),
-        elevation_range_deg: [0, directions.len().saturating_sub(1)].map(elevation_deg),
-        coverage: subject.coverage(),
+        elevation_range_deg: [0, grid.len() - 1].map(|at| elevation_deg(grid.points()[at].0)),
+        coverage: coverage(&grid),
         sides: sides.collect(),
-        diffuse_field_span_db: subject.diffuse_field_span_db()?,
+        diffuse_field_span_db: head.diffuse_field_span_db(),
         frequency_hz: bin_frequencies_hz(PLOT_FFT_SIZE, subject.rate_hz),
         horizontal_db,
         directions,

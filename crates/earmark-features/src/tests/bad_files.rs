@@ -4,7 +4,7 @@ use earmark_sofa::Direction;
 use ndarray::{arr1, s};
 
 use super::*;
-use crate::Hole;
+use crate::cohort::Hole;
 
 fn filled(sofa: Sofa, row: usize, value: f64) -> Sofa {
     with_responses(sofa, |all| all.slice_mut(s![row, 1, ..]).fill(value))
@@ -85,7 +85,7 @@ fn all_bad_files_are_named_in_one_go_and_one_flag_goes_on_without_them() {
         "nan.sofa: it holds NaN",
         "deaf.sofa: it has no level difference",
         "page.sofa: this is a web page",
-        "--skip-bad-files",
+        "have bad files skipped",
     ] {
         assert!(message.contains(part), "{message}");
     }

@@ -2,12 +2,12 @@
 
 use earmark_equalise::Equaliser;
 use earmark_features::Band;
-use earmark_hearing::Distance;
+use earmark_hearing::{Cues, Distance, Measurements};
 use earmark_report::Correction;
 use earmark_sofa::{Direction, even_directions};
-use ndarray::{Array1, Array2, Array3, ArrayView1, Axis, aview1, s};
+use ndarray::{Array1, Array3, ArrayView1, Axis, aview1, s};
 
-use super::hrirs::{Hrirs, filtered};
+use super::imposed::filtered;
 use crate::Error;
 use crate::inventory::rounded;
 
@@ -56,16 +56,12 @@ fn tidy(values: ArrayView1<f64>) -> Vec<f64> {
 
 /// The spectral distance that a colouring makes; `None` at a rate too low for the auditory bands.
 fn size_db(frequencies_hz: &[f64], colouring_db: ArrayView1<f64>, rate_hz: f64) -> Option<f64> {
-    let directions = vec![Direction::from_degrees(0.0, 0.0)];
-    let click = Hrirs {
-        samples: Array3::ones((1, 2, 1)),
-        delay_samples: Array2::zeros((1, 2)),
-        directions,
-        rate_hz,
-    };
+    let click =
+        Measurements::new(Array3::ones((1, 2, 1)), &[Direction::from_degrees(0.0, 0.0)], rate_hz);
     let gains_db = colouring_db.insert_axis(Axis(0)).to_owned();
     let coloured = filtered(&click, frequencies_hz, [gains_db.clone(), gains_db]);
-    Some(Distance::between(&click.cues().ok()?, &coloured.cues().ok()?).ok()?.spectral_db)
+    let [plain, coloured] = [click, coloured].map(|head| Cues::of(&head.check().ok()?).ok());
+    Some(Distance::between(&plain?, &coloured?).ok()?.spectral_db)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 mod corrections;
 mod cues;
-mod hrirs;
+mod imposed;
 mod judges;
 mod listening;
 mod protocols;

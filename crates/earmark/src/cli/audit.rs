@@ -7,11 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use earmark_classify::Classifier;
 use earmark_features::{Band, Keep};
 
-use super::Terminal;
 use super::inputs::Inputs;
 use super::learning::{Boosting, Split};
 use super::outputs::check_folder;
 use super::values::band;
+use super::{Failure, Terminal};
 use crate::{Auditing, Design};
 
 /// Find out whether classifiers can tell the labs apart
@@ -49,7 +49,7 @@ fn classifier() -> impl TypedValueParser<Value = Classifier> {
 }
 
 impl Audit {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         check_folder(&self.out)?;
         earmark_report::Audit::check_way(&self.out)?;
         let registry = &self.inputs.reading.recognising.registry()?;
@@ -78,7 +78,7 @@ pub fn publish(
     audit: &earmark_report::Audit,
     out: &Path,
     terminal: &Terminal,
-) -> anyhow::Result<()> {
+) -> Result<(), Failure> {
     audit.write(out)?;
     terminal.result(format_args!(
         "{}\nReport: {}",

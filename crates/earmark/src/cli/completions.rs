@@ -3,6 +3,7 @@
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
+use super::Failure;
 use super::{Earmark, Terminal};
 
 /// Print a script with which a shell completes earmark's commands and options
@@ -15,9 +16,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Earmark::command(), "earmark", &mut script);
-        terminal.result(String::from_utf8(script)?.trim_end())
+        terminal.result(String::from_utf8_lossy(&script).trim_end())
     }
 }

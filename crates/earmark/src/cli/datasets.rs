@@ -6,9 +6,9 @@ use earmark_datasets::{Dataset, PAPER_PEOPLE, Registry};
 use earmark_features::Progress;
 use rayon::prelude::*;
 
-use super::Terminal;
-use super::exit::Exit;
 use super::fetching::{Fetching, Store, count, fetch, megabytes, papers};
+use super::{Failure, Terminal};
+use crate::Kind;
 use crate::fetch::caveat;
 
 /// List, download and verify the public datasets
@@ -29,7 +29,7 @@ enum Action {
 }
 
 impl Datasets {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         match self.action {
             Action::List(store) => list(&store, terminal),
             Action::Download(action) => action.run(terminal),
@@ -38,7 +38,7 @@ impl Datasets {
     }
 }
 
-fn list(store: &Store, terminal: &Terminal) -> anyhow::Result<()> {
+fn list(store: &Store, terminal: &Terminal) -> Result<(), Failure> {
     let (registry, cache) = (store.registry()?, store.cache()?);
     let row = |[id, name, paper, people, cached, size, licence]: [&str; 7]| {
         format!("{id:<11} {name:<11} {paper:<5} {people:>6} {cached:>6} {size:>9}  {licence}")
@@ -84,7 +84,7 @@ pub struct Download {
 
 impl Download {
     /// Runs the command.
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         let registry = self.fetching.store.registry()?;
         let datasets = named(&registry, &self.ids)?.unwrap_or_else(|| papers(&registry));
         let mut settings = self.fetching.settings()?;
@@ -95,7 +95,7 @@ impl Download {
             terminal.result(format_args!("{name}: {} in {folder}", tally(&outcome.held)))?;
         }
         match self.fetching.shortfall(&settings, &outcomes) {
-            Some(shortfall) => Err(Exit::Download.because(shortfall)),
+            Some(shortfall) => Err(Failure::new(Kind::Download, shortfall)),
             None => Ok(()),
         }
     }
@@ -113,18 +113,21 @@ struct Verify {
 }
 
 impl Verify {
-    fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         let (registry, cache) = (self.store.registry()?, self.store.cache()?);
         let all = || registry.datasets().iter().collect();
         let datasets = named(&registry, &self.ids)?.unwrap_or_else(all);
         let mut present = Vec::from_iter(datasets.into_iter().map(|set| (set, cache.present(set))));
         present.retain(|(_, files)| !files.is_empty() || !self.ids.is_empty());
         if present.is_empty() || present.iter().any(|(_, files)| files.is_empty()) {
-            return Err(Exit::Input.because(format_args!(
-                "{} holds no files {}to verify; fetch them with `earmark datasets download`",
-                cache.root().display(),
-                if self.ids.is_empty() { "" } else { "of a dataset that you asked " }
-            )));
+            return Err(Failure::new(
+                Kind::Input,
+                format_args!(
+                    "{} holds no files {}to verify; fetch them with `earmark datasets download`",
+                    cache.root().display(),
+                    if self.ids.is_empty() { "" } else { "of a dataset that you asked " }
+                ),
+            ));
         }
         terminal.begin("Verifying", present.iter().map(|(_, files)| files.len()).sum());
         let (mut lines, mut failures) = (Vec::new(), 0);
@@ -138,26 +141,29 @@ impl Verify {
         }
         terminal.result(lines.join("\n"))?;
         if failures > 0 {
-            return Err(Exit::Input.because(format_args!(
-                "{} failed; `earmark datasets download` sets such files aside and fetches them \
+            return Err(Failure::new(
+                Kind::Input,
+                format_args!(
+                    "{} failed; `earmark datasets download` sets such files aside and fetches them \
                  again",
-                count(failures)
-            )));
+                    count(failures)
+                ),
+            ));
         }
         Ok(())
     }
 }
 
 /// The datasets of these ids, each once, or `None` if there are no ids.
-fn named<'a>(registry: &'a Registry, ids: &[String]) -> anyhow::Result<Option<Vec<&'a Dataset>>> {
+fn named<'a>(registry: &'a Registry, ids: &[String]) -> Result<Option<Vec<&'a Dataset>>, Failure> {
     let mut datasets: Vec<&Dataset> = Vec::new();
     for id in ids {
         let dataset = registry.dataset(id).ok_or_else(|| {
             let known = Vec::from_iter(registry.datasets().iter().map(|known| known.id.as_str()));
-            Exit::Usage.because(format_args!(
-                "no dataset has the id `{id}`; the ids are {}",
-                known.join(", ")
-            ))
+            Failure::new(
+                Kind::Usage,
+                format_args!("no dataset has the id `{id}`; the ids are {}", known.join(", ")),
+            )
         })?;
         if datasets.iter().all(|earlier| earlier.id != dataset.id) {
             datasets.push(dataset);

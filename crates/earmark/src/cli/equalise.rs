@@ -3,19 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use earmark_equalise::{Applied, Claim, Equaliser, MODEL_FILE, Measuring, Method, check_apart};
+use earmark_equalise::{Equaliser, Measuring, Method};
 use earmark_features::{Folder, Lab, Subject, training_subjects};
 use earmark_report::Equalisation;
 
-use super::Terminal;
-use super::exit::Exit;
 use super::inputs::Reading;
 use super::outputs::{check_file, check_folder};
 use super::remarks::{remark_on, remark_on_files};
-use crate::Assessing;
+use super::{Failure, Terminal};
+use crate::{Applied, Assessing, Claim, Kind, MODEL_FILE, apply, check_apart};
 
 /// Remove each lab's fingerprint, and keep what is personal
 ///
@@ -105,7 +103,7 @@ fn method() -> impl TypedValueParser<Value = Method> {
 }
 
 impl Equalise {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         match self.step {
             Some(Step::Fit(step)) => step.run(terminal),
             Some(Step::Apply(step)) => step.run(terminal),
@@ -113,8 +111,8 @@ impl Equalise {
         }
     }
 
-    fn in_one_step(self, terminal: &Terminal) -> anyhow::Result<()> {
-        let out = self.out.context("--out is needed")?;
+    fn in_one_step(self, terminal: &Terminal) -> Result<(), Failure> {
+        let out = self.out.unwrap_or_default();
         check_folder(&out)?;
         Equalisation::check_way(&out)?;
         let registry = &self.reading.recognising.registry()?;
@@ -124,19 +122,23 @@ impl Equalise {
         check_apart(&folders, &out)?;
 
         let labs = folders.iter().map(|folder| Lab::open(folder, &intake)).collect();
-        let corpus = Measuring { method: self.recipe.method, frozen: None, skip_bad_files }
-            .run(labs, terminal)?;
-        remark_on(corpus.features(), registry, terminal);
+        let corpus =
+            Measuring { method: self.recipe.method, skip_bad_files, ..Measuring::default() }
+                .run(labs, terminal)?;
+        remark_on(corpus.cohort(), registry, terminal);
         let equaliser = corpus.fit(self.recipe.target.as_deref(), |_| true)?;
         let claim = Claim::take(&out)?;
-        let applied = equaliser.apply_to(corpus.features().labs(), &claim, terminal)?;
+        let applied = claim.fill(&equaliser, corpus.cohort().labs(), terminal)?;
         let written = conclude(applied, &equaliser, &out, skip_bad_files, terminal)?;
         let model = out.join(MODEL_FILE);
         equaliser.write(&model)?;
 
         let results = Assessing { seed: self.seed, registry }.run(&corpus, &equaliser, terminal);
-        let results = results.with_context(|| {
-            format!("the files in {} were written, but not the report", out.display())
+        let results = results.inspect_err(|_| {
+            terminal.remark(format_args!(
+                "the files in {} were written, but not the report",
+                out.display()
+            ));
         })?;
         results.write(&out)?;
         terminal.result(format_args!(
@@ -149,7 +151,7 @@ impl Equalise {
 }
 
 impl Fit {
-    fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         check_file(&self.out)?;
         let registry = self.reading.recognising.registry()?;
         let frozen = self.add_to.map(Equaliser::read).transpose()?;
@@ -161,19 +163,23 @@ impl Fit {
                     training.contains(&(name.clone(), subject.name.clone()))
                 });
                 if subjects.is_empty() {
-                    return Err(Exit::Input.because(format_args!(
-                        "{} holds nobody of {name} to train on",
-                        archive.display()
-                    )));
+                    return Err(Failure::new(
+                        Kind::Input,
+                        format_args!("{} holds nobody of {name} to train on", archive.display()),
+                    ));
                 }
             }
             terminal.remark(format_args!("fold {} is held out of every lab", self.fold));
         }
         let skip_bad_files = self.reading.skip_bad_files;
-        let measuring =
-            Measuring { method: self.recipe.method, frozen: frozen.as_ref(), skip_bad_files };
+        let measuring = Measuring {
+            method: self.recipe.method,
+            frozen: frozen.as_ref(),
+            skip_bad_files,
+            ..Measuring::default()
+        };
         let corpus = measuring.run(labs, terminal)?;
-        remark_on(corpus.features(), &registry, terminal);
+        remark_on(corpus.cohort(), &registry, terminal);
         let equaliser = match &frozen {
             Some(frozen) => corpus.add_to(frozen, |_| true)?,
             None => corpus.fit(self.recipe.target.as_deref(), |_| true)?,
@@ -192,13 +198,13 @@ impl Fit {
 }
 
 impl Apply {
-    fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         check_folder(&self.out)?;
         let registry = self.reading.recognising.registry()?;
         let (equaliser, folders) =
             (Equaliser::read(&self.model)?, Folder::list_all(&self.folders)?);
         let intake = self.reading.recognising.intake(&registry);
-        let applied = equaliser.apply(&folders, &intake, &self.out, terminal)?;
+        let applied = apply(&equaliser, &folders, &intake, &self.out, terminal)?;
         applied.notes.iter().for_each(|(lab, notes)| remark_on_files(lab, notes, terminal));
         let skip_bad_files = self.reading.skip_bad_files;
         terminal.result(conclude(applied, &equaliser, &self.out, skip_bad_files, terminal)?)
@@ -212,7 +218,7 @@ fn conclude(
     out: &Path,
     skip_bad_files: bool,
     terminal: &Terminal,
-) -> anyhow::Result<String> {
+) -> Result<String, Failure> {
     let Applied { written, fitted_on, bad_files, .. } = applied;
     if !bad_files.is_empty() && (!skip_bad_files || written == 0) {
         if written > 0 {

@@ -1,14 +1,9 @@
-//! The exit codes, and which failure gets which.
+//! How a command fails: its message, a hint that names the flag, and its exit code.
 
 use std::fmt::Display;
 
-use earmark_classify::Error as Classify;
-use earmark_datasets::RegistryError;
+use earmark_cohort::{BadFile, Error as Cohort, Flaw, Kind};
 use earmark_equalise::Error as Equalise;
-use earmark_features::Error as Features;
-use earmark_report::Error as Report;
-use earmark_simulate::Error as Simulate;
-use earmark_sofa::Problem;
 
 use crate::Error;
 
@@ -21,102 +16,65 @@ pub const HELP: &str = "Exit codes:
   4  Output that cannot be written
   5  A download failed";
 
-/// Why a command failed, as a script sees it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Exit {
-    Other = 1,
-    /// clap exits with this one too.
-    Usage = 2,
-    Input = 3,
-    Output = 4,
-    Download = 5,
-}
-
-/// A failure whose code is known where it happens.
+/// Why a command failed.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-struct Failure {
-    exit: Exit,
-    message: String,
+pub struct Failure {
+    kind: Kind,
+    pub(super) message: String,
 }
 
-impl Exit {
-    /// An error that ends the command with this code.
-    pub fn because(self, cause: impl Display) -> anyhow::Error {
-        Failure { exit: self, message: cause.to_string() }.into()
+impl Failure {
+    /// A failure that is the command line's own.
+    pub fn new(kind: Kind, cause: impl Display) -> Self {
+        Self { kind, message: format!("{cause:#}") }
     }
 
-    pub fn of(error: &anyhow::Error) -> Self {
-        (error.downcast_ref().map(|failure: &Failure| failure.exit))
-            .or_else(|| error.downcast_ref().map(of_job))
-            .or_else(|| error.downcast_ref().map(of_features))
-            .or_else(|| error.downcast_ref().map(of_classify))
-            .or_else(|| error.downcast_ref().map(of_equalise))
-            .or_else(|| error.downcast_ref().map(of_simulate))
-            .or_else(|| error.downcast_ref().map(of_report))
-            .or_else(|| error.downcast_ref().map(of_sofa))
-            .or_else(|| error.is::<RegistryError>().then_some(Self::Input))
-            .unwrap_or(Self::Other)
-    }
-}
-
-fn of_job(error: &Error) -> Exit {
-    match error {
-        Error::Features(error) => of_features(error),
-        Error::Classify(error) => of_classify(error),
-        Error::Equalise(error) => of_equalise(error),
-        Error::Simulate(error) => of_simulate(error),
-        Error::Report(error) => of_report(error),
-        Error::OneLab(_) => Exit::Usage,
-        Error::Hearing(_) => Exit::Input,
-        _ => Exit::Other,
-    }
-}
-
-fn of_features(error: &Features) -> Exit {
-    match error {
-        Features::NoLabs | Features::RepeatedFolder(_) | Features::Setting { .. } => Exit::Usage,
-        Features::Write(_) => Exit::Output,
-        _ => Exit::Input,
-    }
-}
-
-fn of_classify(error: &Classify) -> Exit {
-    match error {
-        Classify::NoXgBoost | Classify::EmptyFold(_) => Exit::Usage,
-        Classify::TooFew { .. } | Classify::NotFinite { .. } => Exit::Input,
-        _ => Exit::Other,
-    }
-}
-
-fn of_equalise(error: &Equalise) -> Exit {
-    match error {
-        Equalise::Features(error) => of_features(error),
-        Equalise::Write(_)
-        | Equalise::OverInput { .. }
-        | Equalise::OverOriginal(_)
-        | Equalise::Leftover(_)
-        | Equalise::Unclaimed { .. }
-        | Equalise::OverOtherFile(_) => Exit::Output,
-        Equalise::KnownLab(_) | Equalise::UnknownTarget { .. } | Equalise::NoTarget(_) => {
-            Exit::Usage
+    pub(super) fn exit_code(&self) -> u8 {
+        match self.kind {
+            Kind::Usage => 2,
+            Kind::Input => 3,
+            Kind::Output => 4,
+            Kind::Download => 5,
+            _ => 1,
         }
-        _ => Exit::Input,
     }
 }
 
-fn of_simulate(error: &Simulate) -> Exit {
-    if matches!(error, Simulate::Setting { .. }) { Exit::Usage } else { Exit::Output }
-}
-
-fn of_report(error: &Report) -> Exit {
-    if matches!(error, Report::Write { .. } | Report::OtherResults(_)) {
-        Exit::Output
-    } else {
-        Exit::Other
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        let hint = hint(&error).map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+        Self::new(error.kind(), format_args!("{error}{hint}"))
     }
 }
 
-fn of_sofa(error: &earmark_sofa::Error) -> Exit {
-    if matches!(error.problem, Problem::Unwritten(_)) { Exit::Output } else { Exit::Input }
+fn hint(error: &Error) -> Option<String> {
+    let hint = match error {
+        Error::Features(error) | Error::Equalise(Equalise::Cohort(error)) => match error {
+            Cohort::BadFiles(files) => return Some(for_bad_files(files)),
+            Cohort::FaultyLabs(_) => "--registry FILE reads your registry",
+            Cohort::NoSharedDirections { .. } => "see --tolerance and --directions",
+            Cohort::TooFewPeople { .. } => "--folds and --subjects set how many are needed",
+            Cohort::Setting { setting: "common length", .. } => "--length sets it",
+            _ => return None,
+        },
+        Error::Equalise(Equalise::TooFewPeople { .. }) => "that is --method diffuse-field",
+        Error::Equalise(Equalise::NoTarget(_)) => "drop --target, or choose another --method",
+        Error::Equalise(Equalise::UnknownLab { .. }) => {
+            "`earmark equalise fit LAB --add-to MODEL --out MODEL` adds it"
+        }
+        _ if error.kind() == Kind::Output => "--out says where to write",
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}
+
+fn for_bad_files(files: &[BadFile]) -> String {
+    let other_way = files.iter().find_map(|file| match file.flaw {
+        Flaw::Scattered(_, wider_deg) => Some(format!("try with --tolerance {wider_deg}, or ")),
+        Flaw::NoSuchRadius { .. } => Some("choose another --radius, or ".to_owned()),
+        _ => None,
+    });
+    format!("{}pass --skip-bad-files to go on without them", other_way.unwrap_or_default())
 }

@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use earmark_features::{Band, Export, Fault, Keep};
+use earmark_cohort::Fault;
+use earmark_features::{Band, Export, Keep};
 
-use super::Terminal;
-use super::exit::Exit;
 use super::inputs::Inputs;
 use super::learning::Split;
 use super::outputs::check_file;
 use super::values::band;
+use super::{Failure, Terminal};
+use crate::Kind;
 use crate::draws::draw_and_scaling;
 use crate::inventory::{fitted_on, is_simulated};
 use crate::shuffled_folds;
@@ -42,14 +43,17 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         let ends_in =
             |wanted| self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case(wanted));
         if ends_in("sofa") || ends_in("toml") || self.out.is_dir() {
-            return Err(Exit::Usage.because(format_args!(
-                "{} is no place for features; end --out with .npz or .csv",
-                self.out.display()
-            )));
+            return Err(Failure::new(
+                Kind::Usage,
+                format_args!(
+                    "{} is no place for features; end --out with .npz or .csv",
+                    self.out.display()
+                ),
+            ));
         }
         check_file(&self.out)?;
         let (draw, scaling) = draw_and_scaling(self.paper, self.split.seed);

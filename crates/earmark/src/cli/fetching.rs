@@ -8,8 +8,8 @@ use earmark_datasets::download::{Cache, Downloading, Event, Mirror, Outcome};
 use earmark_datasets::{Dataset, Registry};
 use earmark_features::Progress;
 
-use super::Terminal;
-use super::exit::Exit;
+use super::{Failure, Terminal};
+use crate::Kind;
 
 /// Which datasets there are, and where their files are kept.
 #[derive(Args)]
@@ -24,15 +24,15 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn registry(&self) -> anyhow::Result<Registry> {
+    pub fn registry(&self) -> Result<Registry, Failure> {
         Ok(Registry::load(self.registry.as_deref())?)
     }
 
-    pub fn cache(&self) -> anyhow::Result<Cache> {
+    pub fn cache(&self) -> Result<Cache, Failure> {
         let from_env = || env::var_os("EARMARK_CACHE").filter(|folder| !folder.is_empty());
         let given = self.cache.clone().or_else(|| from_env().map(PathBuf::from));
         (given.map(Cache::at).or_else(Cache::of_user)).ok_or_else(|| {
-            Exit::Usage.because("this account has no cache folder; name one with --cache DIR")
+            Failure::new(Kind::Usage, "this account has no cache folder; name one with --cache DIR")
         })
     }
 }
@@ -52,7 +52,7 @@ pub struct Fetching {
 }
 
 impl Fetching {
-    pub fn settings(&self) -> anyhow::Result<Downloading> {
+    pub fn settings(&self) -> Result<Downloading, Failure> {
         let (mirror, offline) = (self.mirror.clone(), self.offline);
         Ok(Downloading { mirror, offline, ..Downloading::to(self.store.cache()?) })
     }

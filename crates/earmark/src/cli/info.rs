@@ -9,9 +9,9 @@ use earmark_report::FileInfo;
 use earmark_sofa::write_atomically;
 use rayon::prelude::*;
 
-use super::Terminal;
-use super::exit::Exit;
 use super::inputs::Recognising;
+use super::{Failure, Terminal};
+use crate::Kind;
 use crate::describe;
 
 /// Say what SOFA files are, and what is odd about them
@@ -35,7 +35,7 @@ pub struct Info {
 }
 
 impl Info {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         let registry = self.recognising.registry()?;
         let intake = self.recognising.intake(&registry);
         let outcomes: Vec<_> = self.files.par_iter().map(|path| describe(path, &intake)).collect();
@@ -59,10 +59,14 @@ impl Info {
         if self.plot {
             self.draw(&infos, terminal)?;
         }
-        if failures.is_empty() { Ok(()) } else { Err(Exit::Input.because(failures.join("\n"))) }
+        if failures.is_empty() {
+            Ok(())
+        } else {
+            Err(Failure::new(Kind::Input, failures.join("\n")))
+        }
     }
 
-    fn draw(&self, infos: &[FileInfo], terminal: &Terminal) -> anyhow::Result<()> {
+    fn draw(&self, infos: &[FileInfo], terminal: &Terminal) -> Result<(), Failure> {
         let mut stems = HashSet::new();
         for (number, (path, info)) in (1..).zip(self.files.iter().zip(infos)) {
             let mut stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -6,9 +6,9 @@ use clap::{Args, ValueEnum};
 use earmark_datasets::{Registry, RegistryError};
 use earmark_features::{Directions, Features, Harmonising, Intake, Keep, Lab, Side, Wishes};
 
-use super::Terminal;
 use super::remarks::remark_on;
 use super::values::{directions, hertz, positive};
+use super::{Failure, Terminal};
 
 /// The labs, and how to harmonise them.
 #[derive(Args)]
@@ -89,7 +89,7 @@ impl Inputs {
         registry: &Registry,
         keep: Keep,
         terminal: &Terminal,
-    ) -> anyhow::Result<Features> {
+    ) -> Result<Features, Failure> {
         let Ground { directions, tolerance, rate, length, side } = &self.ground;
         let wishes = Wishes {
             rate_hz: *rate,
@@ -101,6 +101,7 @@ impl Inputs {
         let harmonising = Harmonising { wishes, keep, skip_bad_files: self.reading.skip_bad_files };
         let features = harmonising.run(labs, terminal)?;
         remark_on(&features, registry, terminal);
+        features.ground().limits.iter().for_each(|limit| terminal.remark(limit));
         Ok(match side {
             Sides::Both => features,
             Sides::Left => features.one_side(Side::Left),

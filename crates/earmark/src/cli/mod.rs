@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use datasets::Download;
+pub use exit::Failure;
 pub use reproduce::Reproduce;
 pub use terminal::{Global, Terminal};
 

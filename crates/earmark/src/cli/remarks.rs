@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use earmark_cohort::{Cohort, Lab, Note};
 use earmark_datasets::Registry;
-use earmark_features::{Features, Lab, Note};
 
 use super::Terminal;
 use crate::inventory::holds;
 
-pub fn remark_on(features: &Features, registry: &Registry, terminal: &Terminal) {
-    for (index, lab) in features.labs().iter().enumerate() {
-        remark_on_files(&lab.name, &features.notes(index), terminal);
+pub fn remark_on(cohort: &Cohort, registry: &Registry, terminal: &Terminal) {
+    for (index, lab) in cohort.labs().iter().enumerate() {
+        remark_on_files(&lab.name, &cohort.notes(index), terminal);
         if let nested @ 2.. = crowded_sub_folders(lab) {
             terminal.remark(format_args!(
                 "{folder} is taken as one lab, though {nested} of its sub-folders hold several \
@@ -20,11 +20,10 @@ pub fn remark_on(features: &Features, registry: &Registry, terminal: &Terminal) 
         }
     }
     let own = Vec::from_iter(registry.datasets().iter().filter(|dataset| dataset.is_users()));
-    let is_used = |dataset: &&_| features.labs().iter().any(|lab| holds(lab, dataset));
+    let is_used = |dataset: &&_| cohort.labs().iter().any(|lab| holds(lab, dataset));
     if !own.is_empty() && !own.iter().any(is_used) {
         terminal.remark("no file fits the `variants` of your registry, so it has no effect");
     }
-    features.ground().limits.iter().for_each(|limit| terminal.remark(limit));
 }
 
 /// One line for all files that have the same note.

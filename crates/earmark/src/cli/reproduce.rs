@@ -7,12 +7,12 @@ use earmark_datasets::Registry;
 use earmark_datasets::download::Outcome;
 use earmark_features::{Harmonising, lab_folders};
 
-use super::Terminal;
 use super::audit::publish;
-use super::exit::Exit;
 use super::fetching::{Fetching, fetch, papers};
 use super::learning::Boosting;
 use super::outputs::check_folder;
+use super::{Failure, Terminal};
+use crate::Kind;
 use crate::{Auditing, reproduce, reproduce_downloaded, reproduce_simulated};
 
 /// Reproduce the study of Pauwels and Picinali (2023)
@@ -44,7 +44,7 @@ pub struct Reproduce {
 
 impl Reproduce {
     /// Runs the command.
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         check_folder(&self.out)?;
         earmark_report::Audit::check_way(&self.out)?;
         let harmonising =
@@ -58,10 +58,13 @@ impl Reproduce {
                 // An earlier report may lie among the labs.
                 folders.retain(|folder| folder.canonicalize().ok() != self.out.canonicalize().ok());
                 if folders.len() < 2 {
-                    return Err(Exit::Input.because(format_args!(
-                        "{} must hold one folder of SOFA files for each lab, and at least two",
-                        data.display()
-                    )));
+                    return Err(Failure::new(
+                        Kind::Input,
+                        format_args!(
+                            "{} must hold one folder of SOFA files for each lab, and at least two",
+                            data.display()
+                        ),
+                    ));
                 }
                 reproduce(&folders, &auditing, &harmonising, terminal)?
             }
@@ -78,7 +81,7 @@ impl Reproduce {
         &self,
         registry: &'a Registry,
         terminal: &Terminal,
-    ) -> anyhow::Result<Vec<Outcome<'a>>> {
+    ) -> Result<Vec<Outcome<'a>>, Failure> {
         let settings = self.fetching.settings()?;
         let mut outcomes = fetch(&settings, &papers(registry), terminal);
         let Some(shortfall) = self.fetching.shortfall(&settings, &outcomes) else {
@@ -94,9 +97,12 @@ impl Reproduce {
             0 | 1 => String::new(),
             _ => format!("Add --allow-missing to go on with the other {complete}. "),
         };
-        Err(Exit::Download.because(format_args!(
-            "{shortfall}\n\n{going_on}With no network, --simulated runs on simulated labs, and \
+        Err(Failure::new(
+            Kind::Download,
+            format_args!(
+                "{shortfall}\n\n{going_on}With no network, --simulated runs on simulated labs, and \
              --data DIR on your own copies."
-        )))
+            ),
+        ))
     }
 }

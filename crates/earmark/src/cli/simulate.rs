@@ -7,7 +7,7 @@ use earmark_datasets::PAPER_PEOPLE;
 use earmark_features::Progress;
 use earmark_simulate::SimulatedLab;
 
-use super::Terminal;
+use super::{Failure, Terminal};
 
 /// Write SOFA files of simulated people, measured in ten simulated labs
 #[derive(Args)]
@@ -33,7 +33,7 @@ pub struct Simulate {
 }
 
 impl Simulate {
-    pub fn run(self, terminal: &Terminal) -> anyhow::Result<()> {
+    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         terminal.begin("Simulating", self.labs.into());
         for lab in SimulatedLab::paper_ten().into_iter().take(self.labs.into()) {
             let lab = if self.no_artefacts { lab.without_artefacts() } else { lab };

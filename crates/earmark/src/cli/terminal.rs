@@ -6,6 +6,8 @@ use std::num::NonZeroUsize;
 use std::panic;
 use std::process::ExitCode;
 
+use super::Failure;
+use crate::Kind;
 use clap::Args;
 use earmark_features::Progress;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -14,8 +16,6 @@ use tracing::{Event, Level};
 use tracing_subscriber::Registry;
 use tracing_subscriber::fmt::format::{DefaultFields, Writer};
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
-
-use super::exit::Exit;
 
 /// The options of every command.
 #[derive(Args)]
@@ -34,7 +34,7 @@ pub struct Global {
 
 impl Global {
     /// Runs a command with these options, and reports its error if it fails.
-    pub fn run(&self, command: impl FnOnce(&Terminal) -> anyhow::Result<()> + Send) -> ExitCode {
+    pub fn run(&self, command: impl FnOnce(&Terminal) -> Result<(), Failure> + Send) -> ExitCode {
         let level = match (self.quiet, self.verbose) {
             (true, _) => LevelFilter::ERROR,
             (_, true) => LevelFilter::DEBUG,
@@ -46,13 +46,13 @@ impl Global {
 
         let terminal = Terminal::new(self.quiet, self.quiet || self.verbose);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        let outcome =
-            pool.build().map_err(Into::into).and_then(|pool| pool.install(|| command(&terminal)));
+        let outcome = (pool.build().map_err(|error| Failure::new(Kind::Other, error)))
+            .and_then(|pool| pool.install(|| command(&terminal)));
         terminal.bar.finish_and_clear();
         let Err(error) = outcome else { return ExitCode::SUCCESS };
         // If standard error is gone too, the exit code is all that is left.
-        _ = writeln!(std::io::stderr(), "error: {}", printable(format!("{error:#}")));
-        ExitCode::from(Exit::of(&error) as u8)
+        _ = writeln!(std::io::stderr(), "error: {}", printable(&error.message));
+        ExitCode::from(error.exit_code())
     }
 }
 
@@ -104,12 +104,15 @@ impl Terminal {
     }
 
     /// Prints a result. A reader that has gone away, as `head` does, is no error.
-    pub fn result(&self, text: impl Display) -> anyhow::Result<()> {
+    pub fn result(&self, text: impl Display) -> Result<(), Failure> {
         self.bar.finish_and_clear();
         match writeln!(std::io::stdout(), "{}", printable(text)) {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
             outcome => outcome.map_err(|reason| {
-                Exit::Output.because(format_args!("cannot write to standard output: {reason}"))
+                Failure::new(
+                    Kind::Output,
+                    format_args!("cannot write to standard output: {reason}"),
+                )
             }),
         }
     }
