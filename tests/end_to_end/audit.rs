@@ -17,6 +17,8 @@ fn the_simulated_reproduction_writes_a_whole_report() {
 
     let results = sandbox.json("out/results.json");
     assert_eq!(results["chance"], 0.1);
+    assert_eq!(results["verdict"]["distinguishable"], true);
+    assert_eq!(results["control"]["runs"][1]["verdict"]["distinguishable"], false);
     assert_eq!(results["experiments"].as_array().unwrap().len(), 17);
     assert_eq!(results["experiments"][0]["band_hz"], serde_json::json!([187, 18000]));
     let audit = Audit::read(sandbox.path("out/results.json")).unwrap();

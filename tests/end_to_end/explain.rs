@@ -6,7 +6,7 @@ use std::path::Path;
 use earmark::Auditing;
 use earmark::explain::Differences;
 use earmark::features::{Band, Features};
-use earmark::report::{Audit, Cue, Fingerprint, Part};
+use earmark::report::{Audit, CaveatKind, Cue, Fingerprint, Part};
 use earmark::simulate::{Artefacts, Reflection, Resonance, Side, SimulatedLab};
 use earmark::sofa::{Data, Sofa, SofaFile};
 
@@ -70,7 +70,7 @@ fn a_reflection_is_found_on_its_side() {
     let audit = audit_with(Artefacts { reflection: Some(reflection), ..Artefacts::default() });
     let (fingerprint, _) = only_fingerprint(&audit);
     let marked = fingerprint.map.iter().filter(|row| !row.mean.significant.is_empty());
-    let azimuths = Vec::from_iter(marked.map(|row| row.direction.azimuth_deg));
+    let azimuths = Vec::from_iter(marked.map(|row| row.direction.azimuth_deg()));
     assert!(azimuths.len() >= 10, "{azimuths:?}");
     assert!(azimuths.iter().all(|azimuth| (1.0..180.0).contains(azimuth)), "{azimuths:?}");
     assert!(!fingerprint.directional.significant.is_empty());
@@ -109,36 +109,28 @@ fn too_few_people_get_a_sentence_and_no_test() {
     assert_eq!(audit.significance.unwrap().p_value, None);
     assert!(audit.timing.iter().all(|cue| cue.p_value.is_none()));
     assert_mentions(&audit.caveats.concat(), &["too few"]);
+    assert_eq!(audit.typed_caveats[0].kind, CaveatKind::TooFewPeople);
 }
 
-/// Of 100 random splits of one lab, how many get a verdict, and how many any fingerprint.
-fn false_alarms(lab: &Features, parts: usize) -> (usize, usize) {
-    let mut alarms = (0, 0);
-    for seed in 0..100 {
-        let found = Differences::find(&lab.dealt(0, parts, seed), Band::PAPER, seed).unwrap();
-        alarms.0 += usize::from(found.significance().distinguishable.unwrap());
-        alarms.1 += usize::from((0..parts).any(|part| found.strongest_band_hz(part).is_some()));
-    }
-    alarms
+/// Of 100 random splits of one lab, how many are told apart. No other gets a fingerprint.
+fn false_alarms(lab: &Features, parts: usize) -> usize {
+    let find = |seed| Differences::find(&lab.dealt(0, parts, seed), Band::PAPER, seed).unwrap();
+    (0..100).map(find).filter(|found| found.significance().distinguishable.unwrap()).count()
 }
 
 #[test]
 fn random_splits_of_a_simulated_lab_seldom_raise_an_alarm() {
     let sandbox = Sandbox::new();
-    let (verdicts, fingerprints) = false_alarms(&harmonised(&sandbox.ideal_labs(&["lab"], 36)), 3);
-    assert!(verdicts <= 5 && fingerprints <= verdicts, "{verdicts} and {fingerprints} of 100");
+    let verdicts = false_alarms(&harmonised(&sandbox.ideal_labs(&["lab"], 36)), 3);
+    assert!(verdicts <= 5, "{verdicts} of 100");
 }
 
 #[test]
 #[ignore = "needs ../shared/data"]
 fn random_splits_of_real_labs_seldom_raise_an_alarm() {
     let alarms = real_labs().into_iter().map(|lab| false_alarms(&harmonised(&[lab]), 2));
-    let (verdicts, fingerprints): (Vec<_>, Vec<_>) = alarms.unzip();
-    let is_rare = |alarms: &[usize]| alarms.iter().sum::<usize>() <= 5 * alarms.len();
-    assert!(
-        is_rare(&verdicts) && is_rare(&fingerprints),
-        "{verdicts:?} and {fingerprints:?} of 100"
-    );
+    let verdicts = Vec::from_iter(alarms);
+    assert!(verdicts.iter().sum::<usize>() <= 5 * verdicts.len(), "{verdicts:?} of 100");
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod limits;
 mod names;
 mod real_files;
 mod real_labs;
+mod rows;
 mod screening;
 mod stored;
 mod stored_cache;

@@ -19,6 +19,9 @@ fn assert_no_verdict(sandbox: &Sandbox) {
     let results = sandbox.json("audit/results.json");
     assert_eq!(results["significance"].get("distinguishable"), Some(&Value::Null));
     assert!(
+        results["verdict"]["distinguishable"].is_null() && results["verdict"]["doubt"].is_string()
+    );
+    assert!(
         results["timing"].as_array().unwrap().iter().all(|cue| cue["distinguishable"] != false)
     );
     assert_eq!(results["similarity"]["groups"], json!([]));

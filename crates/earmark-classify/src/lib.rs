@@ -1,32 +1,12 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(feature = "learn", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "learn"), doc = "Scores and verdicts. `learn` adds the classifiers.")]
 
-mod classifier;
-mod error;
-mod estimator;
-mod folds;
-mod interval;
-mod linear;
-mod permutation;
-mod rbf;
-mod samples;
-mod standardise;
-mod tree;
-mod validation;
-#[cfg(feature = "xgboost")]
-mod xgboost;
+mod estimate;
+#[cfg(feature = "learn")]
+mod learn;
+mod verdict;
 
-pub use classifier::{Classifier, Model};
-pub use error::{Error, Result};
-pub use folds::Folds;
-pub use interval::Estimate;
-pub use linear::logistic::{Logistic, LogisticParams, LogisticValidParams};
-pub use linear::svm::{LinearSvm, LinearSvmParams, LinearSvmValidParams};
-pub use permutation::{Family, Null, Scan, Shuffles};
-pub use rbf::{RbfSvm, RbfSvmParams, RbfSvmValidParams};
-pub use samples::Samples;
-pub use tree::boosting::{BoostedTrees, BoostedTreesParams, BoostedTreesValidParams};
-pub use tree::cart::{DecisionTree, DecisionTreeParams, DecisionTreeValidParams};
-pub use validation::{FoldScore, Validation, cross_validate};
-#[cfg(feature = "xgboost")]
-pub use xgboost::{XgBoost, XgBoostParams, XgBoostValidParams};
-pub use {linfa, ndarray};
+pub use estimate::{Estimate, FoldScore};
+#[cfg(feature = "learn")]
+pub use learn::*;
+pub use verdict::{Doubt, Verdict};

@@ -2,22 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, Experiment, Scaling};
-
-/// An accuracy on unseen people, from 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Score {
-    /// The share of right answers.
-    pub accuracy: f64,
-    /// Its 95 % confidence interval, which counts people and not rows.
-    pub interval: [f64; 2],
-}
+use crate::{Direction, Estimate, Experiment, Scaling, Verdict};
 
 /// The permutation test on which the verdict rests. It shuffles people between labs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Significance {
-    /// Whether `p_value` is at most `level`; `None` where no verdict can be given. See
-    /// [`Audit::withhold_reassurance`](crate::Audit::withhold_reassurance).
+    /// Whether `p_value` is at most `level`; `None` where no verdict can be given, as
+    /// [`Verdict::doubt`] says.
     pub distinguishable: Option<bool>,
     /// The share of shuffles that set the labs apart as much as the true labels do, on whichever
     /// of the `statistics` shows most. The true labels count as one shuffle. `None` if there are
@@ -59,7 +50,7 @@ pub struct Fingerprint {
     /// Which part of the difference that band belongs to.
     pub strongest_part: Option<Part>,
     /// A classifier for this lab against all others, on whole ears. Guessing scores 0.5.
-    pub against_rest: Score,
+    pub against_rest: Estimate,
     /// The same within single bands.
     pub by_band: Vec<BandScore>,
     /// The same on single directions.
@@ -96,7 +87,7 @@ pub struct BandScore {
     /// The band's edges.
     pub band_hz: [f64; 2],
     /// The score.
-    pub score: Score,
+    pub score: Estimate,
 }
 
 /// A score on one direction, as the left and the mirrored right ear have it.
@@ -105,7 +96,7 @@ pub struct DirectionScore {
     /// The direction.
     pub direction: Direction,
     /// The score.
-    pub score: Score,
+    pub score: Estimate,
 }
 
 /// A difference at each of [`Fingerprint::frequency_hz`].
@@ -173,7 +164,7 @@ pub struct ClassifierScore {
     /// As [`Experiment::classifier`].
     pub classifier: String,
     /// The score.
-    pub score: Score,
+    pub score: Estimate,
 }
 
 /// A lab that differs significantly from the middle of the others on a cue.
@@ -203,7 +194,7 @@ pub struct Pair {
     /// The two labs' names.
     pub setups: [String; 2],
     /// The score.
-    pub score: Score,
+    pub score: Estimate,
 }
 
 /// Labs that are more like each other than like the rest.
@@ -223,9 +214,9 @@ pub struct Transfer {
     /// How many people the `seen` and the `unseen` models each learn from.
     pub training_people: usize,
     /// Over all labs, on new people of labs that the model has seen.
-    pub seen: Score,
+    pub seen: Estimate,
     /// Over all labs, when the model has not seen the lab that it is tested on.
-    pub unseen: Score,
+    pub unseen: Estimate,
     /// The same for each lab.
     pub labs: Vec<LabTransfer>,
 }
@@ -236,13 +227,13 @@ pub struct LabTransfer {
     /// The lab's name.
     pub setup: String,
     /// Trained on all labs, this one among them.
-    pub seen: Score,
+    pub seen: Estimate,
     /// Trained on as many people of the other labs alone.
-    pub unseen: Score,
+    pub unseen: Estimate,
     /// Trained on this lab alone.
-    pub alone: Score,
+    pub alone: Estimate,
     /// Trained on those same people, and the other labs' too.
-    pub with_others: Score,
+    pub with_others: Estimate,
 }
 
 /// One lab dealt at random into parts, which no sound method can tell apart.
@@ -265,4 +256,7 @@ pub struct ControlRun {
     pub scaling: Scaling,
     /// Every classifier on both units, in the paper's band.
     pub experiments: Vec<Experiment>,
+    /// Whether they tell the parts apart, by Hoeffding's bound. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Lab, Score, Unit};
+use crate::{Caveat, Estimate, Lab, Unit};
 
 /// The version of `results.json` that new equalisations have. Earlier ones are read too.
 pub const EQUALISATION_FORMAT: u32 = 2;
@@ -48,6 +48,9 @@ pub struct Equalisation {
     pub remains: Vec<String>,
     /// Sentences on each analysis that was left out or bounded, and why.
     pub caveats: Vec<String>,
+    /// The same, each with its kind. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub typed_caveats: Vec<Caveat>,
     /// The labs as they were given, with all their people. Those who were scored have a fold.
     pub labs: Vec<Lab>,
     /// The keys that only an earlier format has, which are written back but never drawn. Format 1
@@ -76,6 +79,29 @@ pub struct Protocol {
     pub folds: usize,
     /// Each classifier's scores.
     pub judges: Vec<Judgement>,
+    /// What those scores show. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Remainder>,
+}
+
+impl Protocol {
+    /// The highest scores before and after, in one view or in any. They may be two classifiers'.
+    pub fn best(&self, view: Option<View>) -> Option<Change<Estimate>> {
+        let highest = |score: fn(&Judgement) -> Estimate| {
+            let judges = self.judges.iter().filter(|one| view.is_none_or(|view| one.view == view));
+            judges.map(score).max_by(|a, b| a.accuracy.total_cmp(&b.accuracy))
+        };
+        Some(Change { before: highest(|one| one.before)?, after: highest(|one| one.after)? })
+    }
+}
+
+/// What is left of the fingerprint after equalising.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remainder {
+    /// Whether the best score's interval lies above chance.
+    pub distinguishable: bool,
+    /// The views whose best score does, and stays nearer to its old value than to chance.
+    pub mostly_in: Vec<View>,
 }
 
 /// How often one classifier names the lab.
@@ -88,9 +114,9 @@ pub struct Judgement {
     /// As [`Experiment::classifier`](crate::Experiment::classifier).
     pub classifier: String,
     /// On the original files.
-    pub before: Score,
+    pub before: Estimate,
     /// On the equalised files.
-    pub after: Score,
+    pub after: Estimate,
 }
 
 /// What a classifier sees of the files.
@@ -105,6 +131,11 @@ pub enum View {
     OffPlane,
     /// The responses on the horizontal plane, sample by sample.
     Waveform,
+}
+
+impl View {
+    /// Every view.
+    pub const ALL: [Self; 4] = [Self::Spectrum, Self::FullBand, Self::OffPlane, Self::Waveform];
 }
 
 /// How far equalising moves one lab's people, as a mean over some of them.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::chart::{Axis, Columns, Figure, HeatMap, Marks, Plot, Ramp, Rows};
-use crate::text::{count, list, number, percent, printable};
+use crate::text::{count, list, number, percent, printable, rounded};
 use crate::{Direction, Error};
 
 /// The spectra are shown down to this far below their peak.
@@ -131,9 +131,9 @@ impl HrtfInfo {
             ("coverage", coverage),
         ];
         facts.extend(self.sides.iter().map(|SideCues { direction, itd_us, ild_db }| {
-            let azimuth = number(direction.azimuth_deg, 0);
-            let itd = itd_us.map_or("no ITD".into(), |us| format!("ITD {:+} µs", us.round() + 0.0));
-            let ild_db = (10.0 * ild_db).round() / 10.0 + 0.0;
+            let azimuth = number(direction.azimuth_deg(), 0);
+            let itd = itd_us.map_or("no ITD".into(), |us| format!("ITD {:+} µs", rounded(us, 0)));
+            let ild_db = rounded(*ild_db, 1);
             ("at the side", format!("{itd}, ILD {ild_db:+.1} dB at azimuth {azimuth}°"))
         }));
         let span = |db| ("mean power", format!("spans {db:.1} dB from 0.5 to 14 kHz"));
@@ -142,7 +142,8 @@ impl HrtfInfo {
     }
 
     fn grid(&self) -> Figure {
-        let points = self.directions.iter().map(|found| (found.azimuth_deg, found.elevation_deg));
+        let points =
+            self.directions.iter().map(|found| (found.azimuth_deg(), found.elevation_deg()));
         let plot = Plot {
             x: Axis::over("Azimuth (°; 90 is left)", [0.0, 360.0]),
             y: Axis::over("Elevation (°)", [-90.0, 90.0]),

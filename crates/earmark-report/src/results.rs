@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{
-    Control, Fingerprint, Lab, Paper, Score, Significance, Similarity, TimingAudit, Transfer,
+    Caveat, Control, Direction, Estimate, Fingerprint, FoldScore, Lab, Paper, Significance,
+    Similarity, TimingAudit, Transfer, Verdict,
 };
 
 /// The version of `results.json` that new audits have. Earlier ones are read too.
@@ -20,6 +21,9 @@ pub struct Audit {
     pub setups: Vec<String>,
     /// The accuracy of guessing, from 0 to 1.
     pub chance: f64,
+    /// Whether the labs' magnitudes differ. For format 1, see [`Audit::with_verdicts`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
     /// The labs with equalised files of people that the equaliser was fitted on. Where there are
     /// any, a low score proves nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -41,6 +45,9 @@ pub struct Audit {
     pub control: Option<Control>,
     /// Sentences on each analysis that was left out or bounded, and why.
     pub caveats: Vec<String>,
+    /// The same, each with its kind. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub typed_caveats: Vec<Caveat>,
     /// How the audit was run.
     pub settings: Settings,
     /// What every lab was reduced to.
@@ -78,9 +85,9 @@ pub struct Experiment {
     /// The mean accuracy on the training rows.
     pub train_accuracy: f64,
     /// Each fold's accuracies.
-    pub folds: Vec<Fold>,
+    pub folds: Vec<FoldScore>,
     /// Counts of test rows over all folds, as `[true lab][predicted lab]`.
-    pub confusion: Vec<Vec<u64>>,
+    pub confusion: Vec<Vec<usize>>,
     /// How much each frequency counted, for classifiers that can say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub importance: Option<Importance>,
@@ -90,8 +97,12 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    pub(crate) fn score(&self) -> Score {
-        Score { accuracy: self.test_accuracy, interval: self.interval }
+    pub(crate) fn score(&self) -> Estimate {
+        Estimate { accuracy: self.test_accuracy, interval: self.interval }
+    }
+
+    pub(crate) fn best(of: &[Self]) -> Option<&Self> {
+        of.iter().max_by(|a, b| a.test_accuracy.total_cmp(&b.test_accuracy))
     }
 }
 
@@ -103,15 +114,6 @@ pub enum Unit {
     Ear,
     /// One direction of one ear, with its angle withheld.
     Direction,
-}
-
-/// The accuracies of one fold, from 0 to 1.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Fold {
-    /// On the rows that the classifier was fitted to.
-    pub train_accuracy: f64,
-    /// On the people held out.
-    pub test_accuracy: f64,
 }
 
 /// Each frequency's part in a classifier's decisions.
@@ -165,15 +167,6 @@ pub struct CommonGround {
     pub tolerance_deg: f64,
     /// Whole sentences on which lab limits what.
     pub limits: Vec<String>,
-}
-
-/// A direction as seen from the listener.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Direction {
-    /// Anticlockwise from the front.
-    pub azimuth_deg: f64,
-    /// Up from the horizontal plane.
-    pub elevation_deg: f64,
 }
 
 /// Writes 187.0 as `187`, so that a band reads as it was asked for.

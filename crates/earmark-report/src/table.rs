@@ -3,8 +3,8 @@
 use askama::Template;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::{number, printable};
-use crate::{Error, Score};
+use crate::text::{number, printable, rounded};
+use crate::{Error, Estimate};
 
 /// Rows under headers. `name` becomes `tables/<name>.csv`; being static, it cannot be users' text.
 pub struct Table {
@@ -39,10 +39,7 @@ impl Cell {
 
     /// A number that the page shows with so many decimals.
     pub fn rounded(value: f64, decimals: usize) -> Self {
-        // Adding zero turns -0 into 0.
-        let scale = 10f64.powi(decimals as i32);
-        let shown = format!("{:.decimals$}", (value * scale).round() / scale + 0.0);
-        Self { shown, ..Self::from(value) }
+        Self { shown: format!("{:.decimals$}", rounded(value, decimals as i32)), ..value.into() }
     }
 
     /// Text that lines up with numbers, such as "44.1 / 48" or "over 95".
@@ -151,7 +148,7 @@ impl Table {
     pub fn of_scores(
         name: &'static str,
         headers: impl IntoIterator<Item = impl AsRef<str>>,
-        rows: impl IntoIterator<Item = (Vec<Cell>, Score)>,
+        rows: impl IntoIterator<Item = (Vec<Cell>, Estimate)>,
     ) -> Self {
         let (rows, scores): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         Self::new(name, headers, rows)

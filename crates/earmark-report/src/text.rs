@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::Score;
+use crate::Estimate;
 
 pub const TERMINAL_COLUMNS: usize = 80;
 
@@ -48,11 +48,15 @@ pub fn wrap(paragraph: &str, columns: usize) -> String {
     (lines.join("\n") + "\n").replace('\u{A0}', " ")
 }
 
+/// A number rounded to so many decimals, and never to a negative zero.
+pub fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale).round() / scale + 0.0
+}
+
 /// A number with at most `decimals` decimals and no trailing zeros.
 pub fn number(value: f64, decimals: i32) -> String {
-    let scale = 10f64.powi(decimals);
-    // Adding zero turns -0 into 0.
-    ((value * scale).round() / scale + 0.0).to_string()
+    rounded(value, decimals).to_string()
 }
 
 /// A share from 0 to 1 as "12.5 %".
@@ -61,7 +65,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A score as "88.2 % (82–93 %)".
-pub fn with_interval(score: Score) -> String {
+pub fn with_interval(score: Estimate) -> String {
     let ends = score.interval.map(|share| number(100.0 * share, 0)).join("–");
     format!("{} ({ends}\u{A0}%)", percent(score.accuracy))
 }
@@ -75,6 +79,11 @@ pub fn p_value(p: f64) -> String {
 /// A band as "0.187–18", in kHz.
 pub fn band_khz(band_hz: [f64; 2]) -> String {
     band_hz.map(|hz| number(hz / 1000.0, 3)).join("–")
+}
+
+/// A band that was found, whose edges are known only to the nearest bin.
+pub fn rounded_khz(band_hz: [f64; 2]) -> String {
+    band_hz.map(|hz| number(hz / 1000.0, if hz < 1000.0 { 2 } else { 1 })).join("–")
 }
 
 /// The text with its first letter in upper case.

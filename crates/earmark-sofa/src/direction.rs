@@ -5,7 +5,28 @@ use std::fmt;
 /// A direction from the listener, kept as a unit vector so that equal directions compare as
 /// equal however their angles were written.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Angles", into = "Angles"))]
 pub struct Direction([f64; 3]);
+
+/// The stored form of a [`Direction`].
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Angles {
+    azimuth_deg: f64,
+    elevation_deg: f64,
+}
+
+impl From<Angles> for Direction {
+    fn from(angles: Angles) -> Self {
+        Self::from_degrees(angles.azimuth_deg, angles.elevation_deg)
+    }
+}
+
+impl From<Direction> for Angles {
+    fn from(direction: Direction) -> Self {
+        Self { azimuth_deg: direction.azimuth_deg(), elevation_deg: direction.elevation_deg() }
+    }
+}
 
 /// Where a source stands, as seen by the listener.
 #[derive(Clone, Copy, Debug, PartialEq)]

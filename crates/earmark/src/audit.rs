@@ -1,14 +1,15 @@
 //! An audit: can a model tell these labs apart?
 
-use earmark_classify::{Classifier, Folds};
+use earmark_classify::{Classifier, Doubt, Folds};
 use earmark_datasets::Registry;
 use earmark_dsp::db_to_amplitude;
 use earmark_features::{Band, Ears, Features, Progress};
-use earmark_report::{Audit, Experiment, FORMAT, Settings};
+use earmark_report::CaveatKind::{Altered, LeftOut, MixedTargets, Sampled};
+use earmark_report::{Audit, Caveat, Experiment, FORMAT, Settings};
 
 use crate::draws::draw_and_scaling;
-use crate::explain::explain;
-use crate::{Design, Error, folds_in_turn, inventory};
+use crate::explain::{Explanation, explain};
+use crate::{Design, Error, experiment, folds_in_turn, inventory};
 
 /// How an audit is run.
 #[derive(Clone, Debug)]
@@ -59,43 +60,43 @@ impl Auditing<'_> {
         let chosen = self.choose_people(features)?;
         let folds = folds_in_turn(&chosen, self.folds)?;
         let labs = inventory::labs(features, &chosen, &chosen, Some(&folds), self.registry)?;
-        let mut caveats = Vec::from_iter(features.mixed_targets());
-        let unused = labs.iter().map(|lab| lab.people_found - lab.subjects.len()).sum::<usize>();
-        if let (1.., None, (smallest, people)) = (unused, self.people, features.smallest_lab()) {
-            caveats.push(format!(
-                "Each lab gives {people} people, as {smallest} has no more, so {unused} are left \
-                 out."
-            ));
-        }
-        let designs = self.possible_designs(features, &mut caveats)?;
-        if self.xgboost && designs.iter().any(|one| one.classifier == Classifier::BoostedTrees) {
-            caveats.push("The boosted trees were grown by XGBoost, not by earmark.".to_owned());
-        }
+        let designs = self.possible_designs(features)?;
         let experiments = self.experiments(&designs, &chosen, &folds, progress)?;
-        let mut audit = Audit {
+        let explanation = match self.paper {
+            true => Explanation::default(),
+            false => explain(&chosen, self.band, &folds, self.seed, progress)?,
+        };
+
+        let fitted_on = inventory::fitted_on(features);
+        let mut verdict = experiment::verdict(&experiments, &chosen);
+        if let Some(test) = &explanation.significance {
+            verdict = verdict.by_test(test.distinguishable);
+        }
+        let verdict = verdict.doubted(fitted_on.first().map(|_| Doubt::FittedOn));
+        let Explanation { significance, fingerprints, timing, similarity, transfer, caveats } =
+            explanation.admitted_by(verdict);
+        let caveats = [self.caveats(features, &chosen, &designs), caveats].concat();
+        Ok(Audit {
             format: FORMAT,
             earmark_version: env!("CARGO_PKG_VERSION").to_owned(),
             setups: labs.iter().map(|lab| lab.name.clone()).collect(),
             chance: 1.0 / labs.len() as f64,
-            fitted_on: inventory::fitted_on(features),
+            verdict: Some(verdict),
+            fitted_on,
             experiments,
+            significance,
+            fingerprints,
+            timing,
+            similarity,
+            transfer,
+            control: None,
+            caveats: caveats.iter().map(|caveat| caveat.text.clone()).collect(),
+            typed_caveats: caveats,
             settings: self.settings(&chosen),
             common_ground: inventory::common_ground(features.ground()),
             labs,
             paper: None,
-            significance: None,
-            fingerprints: Vec::new(),
-            timing: Vec::new(),
-            similarity: None,
-            transfer: None,
-            control: None,
-            caveats,
-        };
-        if !self.paper {
-            explain(&mut audit, &chosen, self.band, &folds, progress)?;
-        }
-        audit.withhold_reassurance();
-        Ok(audit)
+        })
     }
 
     fn choose_people(&self, features: &Features) -> Result<Features, Error> {
@@ -113,27 +114,41 @@ impl Auditing<'_> {
         Ok(chosen)
     }
 
-    /// A low rate leaves some bands empty. Their experiments are dropped, with a sentence.
-    fn possible_designs(
-        &self,
-        features: &Features,
-        notes: &mut Vec<String>,
-    ) -> Result<Vec<Design>, Error> {
-        let (possible, empty): (Vec<Design>, Vec<_>) =
-            self.designs.iter().partition(|design| features.require_bins(design.band).is_ok());
-        if let (None, Some(design)) = (possible.first(), empty.first()) {
-            features.require_bins(design.band)?;
-        }
-        notes.extend(empty.iter().map(|design| {
-            format!("No bin lies in {}, so the experiment on it is left out.", design.band)
-        }));
-        let top_hz = features.ground().rate_hz / 2.0;
-        if possible.iter().any(|design| design.band.high_hz > top_hz) {
-            notes.push(format!(
-                "At the common rate the spectra end at {top_hz} Hz, and so does every band."
-            ));
+    /// A low rate leaves some bands empty. Their experiments are dropped, unless that leaves none.
+    fn possible_designs(&self, features: &Features) -> Result<Vec<Design>, Error> {
+        let mut possible = self.designs.clone();
+        possible.retain(|design| features.require_bins(design.band).is_ok());
+        if let ([], [first, ..]) = (&possible[..], &self.designs[..]) {
+            features.require_bins(first.band)?;
         }
         Ok(possible)
+    }
+
+    /// What limits the experiments that are `run` on the `chosen` people.
+    fn caveats(&self, all: &Features, chosen: &Features, run: &[Design]) -> Vec<Caveat> {
+        let mut caveats = Vec::from_iter(all.mixed_targets().map(|text| MixedTargets.says(text)));
+        let found: usize = (0..all.labs().len()).map(|lab| all.people_of(lab).len()).sum();
+        let (unused, (smallest, people)) = (found - chosen.members().len(), all.smallest_lab());
+        if unused > 0 && self.people.is_none() {
+            caveats.push(Sampled.says(format!(
+                "Each lab gives {people} people, as {smallest} has no more, so {unused} are left \
+                 out."
+            )));
+        }
+        for Design { band, .. } in self.designs.iter().filter(|design| !run.contains(design)) {
+            let text = format!("No bin lies in {band}, so the experiment on it is left out.");
+            caveats.push(LeftOut.says(text));
+        }
+        let top_hz = all.ground().rate_hz / 2.0;
+        if run.iter().any(|design| design.band.high_hz > top_hz) {
+            caveats.push(Altered.says(format!(
+                "At the common rate the spectra end at {top_hz} Hz, and so does every band."
+            )));
+        }
+        if self.xgboost && run.iter().any(|design| design.classifier == Classifier::BoostedTrees) {
+            caveats.push(Altered.says("The boosted trees were grown by XGBoost, not by earmark."));
+        }
+        caveats
     }
 
     pub(crate) fn experiments(

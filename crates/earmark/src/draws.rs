@@ -1,5 +1,7 @@
 //! Taking a fair part of some people or directions.
 
+use std::collections::HashMap;
+
 use earmark_features::{Draw, Ears, Scaling};
 
 /// Whom each lab gives and how they are scaled: as in the paper, or by default.
@@ -13,26 +15,26 @@ pub(crate) fn spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     (0..count).map(|index| items[index * items.len() / count]).collect()
 }
 
-/// Up to `people` of those whose ears are `allowed`, taken from the labs in turn; as their ears.
-pub(crate) fn drawn_evenly(
-    ears: &Ears,
-    people: usize,
-    allowed: impl Fn(usize) -> bool,
-) -> Vec<usize> {
-    let candidates = Vec::from_iter((0..ears.labs.len()).filter(|&ear| allowed(ear)));
-    let by_lab = candidates.chunk_by(|&a, &b| ears.labs[a] == ears.labs[b]);
-    let mut ranked: Vec<_> = by_lab
-        .flat_map(|lab| lab.chunk_by(|&a, &b| ears.people[a] == ears.people[b]).enumerate())
-        .collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().take(people).flat_map(|(_, own)| own).copied().collect()
+/// The rows of each subject, who is one person in one lab: lab after lab, then as they first appear.
+pub(crate) fn subjects(labs: &[usize], people: &[usize]) -> Vec<Vec<usize>> {
+    let mut rows_of = HashMap::<_, Vec<usize>>::new();
+    for (row, subject) in labs.iter().zip(people).enumerate() {
+        rows_of.entry(subject).or_default().push(row);
+    }
+    let mut subjects = Vec::from_iter(rows_of.into_values());
+    subjects.sort_by_key(|rows| (labs[rows[0]], rows[0]));
+    subjects
 }
 
-/// How many subjects some ears belong to, given that a subject's ears follow each other.
-pub(crate) fn subjects_among(ears: &Ears, chosen: &[usize]) -> usize {
-    chosen
-        .chunk_by(|&a, &b| (ears.labs[a], ears.people[a]) == (ears.labs[b], ears.people[b]))
-        .count()
+/// The ears of each subject whose lab and person are `allowed`, from the labs in turn. So any first
+/// few are a fair draw.
+pub(crate) fn in_turn(ears: &Ears, allowed: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+    let mut subjects = subjects(&ears.labs, &ears.people);
+    subjects.retain(|own| allowed(ears.labs[own[0]], ears.people[own[0]]));
+    let by_lab = subjects.chunk_by(|a, b| ears.labs[a[0]] == ears.labs[b[0]]);
+    let mut ranked = Vec::from_iter(by_lab.flat_map(|lab| lab.iter().cloned().enumerate()));
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, own)| own).collect()
 }
 
 #[cfg(test)]
@@ -43,10 +45,9 @@ mod tests {
 
     #[test]
     fn a_draw_takes_whole_people_from_the_labs_in_turn() {
-        let labs = Vec::from_iter((0..12).map(|ear| ear / 6));
-        let people = Vec::from_iter((0..12).map(|ear| ear / 2));
-        let ears = Ears { values: Array3::zeros((12, 1, 1)), labs, people };
-        let drawn = drawn_evenly(&ears, 3, |ear| ear >= 2);
-        assert_eq!((subjects_among(&ears, &drawn), drawn), (3, vec![2, 3, 6, 7, 4, 5]));
+        let (labs, people) = (vec![1, 0, 0, 1, 0, 0, 1], vec![5, 9, 2, 2, 7, 2, 5]);
+        let ears = Ears { values: Array3::zeros((7, 1, 1)), labs, people };
+        let drawn = in_turn(&ears, |_, person| person != 9);
+        assert_eq!(drawn, [vec![2, 5], vec![0, 6], vec![4], vec![3]]);
     }
 }

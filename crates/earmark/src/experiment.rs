@@ -1,8 +1,8 @@
 //! The paper's kind of experiment: one classifier naming the lab from one kind of row in one band.
 
-use earmark_classify::{Classifier, Folds, Samples, Validation};
-use earmark_features::{Band, Ears};
-use earmark_report::{Experiment, Fold, Importance, Unit};
+use earmark_classify::{Classifier, Folds, Samples, Verdict};
+use earmark_features::{Band, Ears, Features};
+use earmark_report::{Experiment, Importance, Unit};
 
 use crate::Error;
 
@@ -45,10 +45,6 @@ impl Design {
         [&Self::all_in(Band::PAPER)[..], &figures].concat()
     }
 
-    pub(crate) fn band_hz(&self) -> [f64; 2] {
-        [self.band.low_hz, self.band.high_hz]
-    }
-
     /// Cross-validates on `ears`, whose values lie at `frequencies_hz`. With `xgboost`, that library
     /// grows the boosted trees.
     pub(crate) fn run(
@@ -63,7 +59,6 @@ impl Design {
             other => other,
         };
         let validation = classifier.cross_validate(&samples(ears, self.unit)?, folds)?;
-        let Validation { folds, confusion, importance, training_row_bound, .. } = &validation;
         let bins = frequencies_hz.len();
         // A whole ear holds each frequency once for each direction.
         let by_frequency = |shares: &Vec<f64>| Importance {
@@ -73,23 +68,22 @@ impl Design {
         Ok(Experiment {
             unit: self.unit,
             classifier: self.classifier.name().to_owned(),
-            band_hz: self.band_hz(),
+            band_hz: [self.band.low_hz, self.band.high_hz],
             test_accuracy: validation.test_accuracy(),
             interval: validation.estimate.interval,
             train_accuracy: validation.train_accuracy(),
-            folds: (folds.iter())
-                .map(|fold| Fold {
-                    train_accuracy: fold.train_accuracy,
-                    test_accuracy: fold.test_accuracy,
-                })
-                .collect(),
-            confusion: (confusion.outer_iter())
-                .map(|row| row.iter().map(|&count| count as u64).collect())
-                .collect(),
-            importance: importance.as_ref().map(by_frequency),
-            max_training_rows: *training_row_bound,
+            confusion: validation.confusion.outer_iter().map(|row| row.to_vec()).collect(),
+            importance: validation.importance.as_ref().map(by_frequency),
+            max_training_rows: validation.training_row_bound,
+            folds: validation.folds,
         })
     }
+}
+
+/// What the experiments on the balanced `features` show by themselves, by Hoeffding's bound.
+pub(crate) fn verdict(experiments: &[Experiment], features: &Features) -> Verdict {
+    let accuracies = Vec::from_iter(experiments.iter().map(|one| one.test_accuracy));
+    Verdict::by_accuracy(&accuracies, 1.0 / features.labs().len() as f64, features.members().len())
 }
 
 /// The rows of `ears` for any classifier: the lab is the class, and the person the group.

@@ -11,7 +11,7 @@ use earmark_features::{
 use earmark_report::{FileInfo, HrtfInfo, SideCues};
 use earmark_sofa::{DataType, SofaFile};
 
-use crate::inventory::{angles, is_simulated};
+use crate::inventory::is_simulated;
 
 const PLOT_FFT_SIZE: usize = 512;
 
@@ -85,9 +85,8 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
 }
 
 fn hrtf_info(subject: &Subject, recording: &Head, tolerance_deg: f64) -> Result<HrtfInfo, Flaw> {
-    let directions =
-        Vec::from_iter((0..recording.rows()).map(|row| angles(recording.direction(row))));
-    let elevation_deg = |row: usize| directions.get(row).map_or(0.0, |found| found.elevation_deg);
+    let directions = Vec::from_iter((0..recording.rows()).map(|row| recording.direction(row)));
+    let elevation_deg = |row: usize| directions.get(row).map_or(0.0, |found| found.elevation_deg());
     let sound = || 0..recording.rows();
 
     // Of several rings near the plane, the nearest.
@@ -96,7 +95,7 @@ fn hrtf_info(subject: &Subject, recording: &Head, tolerance_deg: f64) -> Result<
     let mut horizontal_db: Vec<(f64, Vec<f64>)> = sound()
         .filter(|&row| elevation_deg(row).abs() <= tolerance_deg.min(nearest_deg + 0.5))
         .map(|row| {
-            (directions[row].azimuth_deg, fft.magnitude_db(recording.response(row, 0)).collect())
+            (directions[row].azimuth_deg(), fft.magnitude_db(recording.response(row, 0)).collect())
         })
         .collect();
     horizontal_db.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -108,7 +107,7 @@ fn hrtf_info(subject: &Subject, recording: &Head, tolerance_deg: f64) -> Result<
     let side_rows = Vec::from_iter(side_rows.into_iter().flatten());
     let sides =
         side_rows.iter().zip(recording.itd_s(side_rows.clone())?).map(|(&row, itd_s)| SideCues {
-            direction: angles(recording.direction(row)),
+            direction: recording.direction(row),
             itd_us: recording.has_itd().then_some(1e6 * itd_s),
             ild_db: recording.ild_db(row),
         });

@@ -4,33 +4,20 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use earmark_classify::{Estimate, Folds};
+use earmark_classify::Folds;
 use earmark_datasets::{Dataset, Registry};
 use earmark_features::{Band, CommonGround, Features, Lab, Member, Scaling, Subject};
 use earmark_report as report;
 use earmark_simulate::SIMULATED_MARK;
-use earmark_sofa::Direction;
 use ndarray::Axis;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::Error;
 
-pub(crate) fn angles(direction: Direction) -> report::Direction {
-    report::Direction {
-        azimuth_deg: direction.azimuth_deg(),
-        elevation_deg: direction.elevation_deg(),
-    }
-}
-
-pub(crate) fn score(Estimate { accuracy, interval }: Estimate) -> report::Score {
-    report::Score { accuracy, interval }
-}
-
 /// Two decimals are plenty for a level or a time, and keep `results.json` small.
 pub(crate) fn rounded(value: impl Into<f64>) -> f64 {
-    // Adding zero turns -0 into 0.
-    (100.0 * value.into()).round() / 100.0 + 0.0
+    report::rounded(value.into(), 2)
 }
 
 pub(crate) fn scaling(scaling: Scaling) -> report::Scaling {
@@ -44,7 +31,7 @@ pub(crate) fn common_ground(ground: &CommonGround) -> report::CommonGround {
     report::CommonGround {
         rate_hz: ground.rate_hz,
         taps: ground.taps,
-        directions: ground.directions.iter().copied().map(angles).collect(),
+        directions: ground.directions.clone(),
         tolerance_deg: ground.tolerance_deg,
         limits: ground.limits.clone(),
     }

@@ -2,6 +2,7 @@
 
 mod assess;
 mod audit;
+mod budget;
 // Public only for the binary and xtask.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -14,7 +15,9 @@ pub mod explain;
 mod fetch;
 mod info;
 mod inventory;
+mod permutation;
 mod reproduce;
+mod rows;
 mod split;
 
 pub use assess::Assessing;
@@ -25,6 +28,7 @@ pub use experiment::{Design, samples};
 pub use fetch::reproduce_downloaded;
 pub use info::describe;
 pub use reproduce::{control, reproduce, reproduce_simulated};
+pub use rows::{RowAudit, RowAuditing, audit};
 pub use split::{folds_in_turn, shuffled_folds};
 pub use {
     earmark_classify as classify, earmark_datasets as datasets, earmark_dsp as dsp,

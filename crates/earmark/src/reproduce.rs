@@ -8,7 +8,7 @@ use earmark_features::{Band, Draw, Features, Harmonising, Intake, Lab, Progress,
 use earmark_report::{Audit, Control, ControlRun, Paper, PaperAccuracy, PaperDataset, Unit};
 use earmark_simulate::{SimulatedLab, write_labs};
 
-use crate::{Auditing, Design, Error, folds_in_turn, inventory};
+use crate::{Auditing, Design, Error, experiment, folds_in_turn, inventory};
 
 /// The accuracies that the paper states, in per cent or in its words.
 const PRINTED: [(Unit, Classifier, Band, &str); 11] = {
@@ -70,7 +70,8 @@ pub fn control(
     let run = |scaling| {
         let experiments =
             auditing.experiments(&designs, &dealt.clone().scaled(scaling), &folds, progress)?;
-        Ok::<_, Error>(ControlRun { scaling: inventory::scaling(scaling), experiments })
+        let verdict = Some(experiment::verdict(&experiments, &dealt));
+        Ok::<_, Error>(ControlRun { scaling: inventory::scaling(scaling), experiments, verdict })
     };
     Ok(Some(Control {
         setup: features.labs()[lab].name.clone(),

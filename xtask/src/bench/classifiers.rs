@@ -11,7 +11,7 @@ use ndarray::Axis;
 use serde::{Deserialize, Serialize};
 
 use super::commands::sofa_files;
-use super::process::median;
+use super::process::{against, median};
 
 const FOLDS: usize = 5;
 
@@ -122,7 +122,7 @@ pub fn table(ours: &[Timings], peers: &[Timings]) -> Vec<Vec<String>> {
         table.extend(rivals.into_iter().filter_map(|(name, rounds, rival)| {
             let (cpu_s, accuracy) = medians(ours, unit, classifier)?;
             let (rival_s, rival_accuracy) = medians(rounds, unit, rival)?;
-            let [ratio, target] = super::peer::against(rival_s / cpu_s, target);
+            let [ratio, target] = against(rival_s / cpu_s, target);
             Some(vec![
                 classifier.to_string(),
                 format!("{unit:?}s").to_lowercase(),

@@ -11,7 +11,7 @@ use tabled::builder::Builder;
 use tabled::settings::Style;
 
 use super::commands::Earmark;
-use super::process::{Cost, measure};
+use super::process::{Cost, against, measure};
 use super::{Step, classifiers};
 
 /// What `--only` chooses from.
@@ -164,10 +164,4 @@ impl<'a> Peer<'a> {
 
 fn cells(job: Job, cost: Cost) -> [String; 3] {
     [job.name().to_owned(), format!("{:.2}", cost.wall_s), format!("{:.0}", cost.peak_mb)]
-}
-
-/// The cells for a ratio of speeds, and for whether it reaches its target.
-pub fn against(ratio: f64, target: Option<f64>) -> [String; 2] {
-    let verdict = |target| format!("{target}, {}", if ratio >= target { "met" } else { "missed" });
-    [format!("{ratio:.2}"), target.map(verdict).unwrap_or_default()]
 }

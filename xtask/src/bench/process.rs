@@ -1,4 +1,4 @@
-//! Timing a whole process, with its peak memory.
+//! Timing a whole process, with its peak memory, and comparing times.
 
 use std::io::{Read, Seek};
 use std::process::{Command, Stdio};
@@ -32,6 +32,12 @@ impl Cost {
 /// The median, or NaN of nothing.
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     earmark::dsp::median(values).unwrap_or(f64::NAN)
+}
+
+/// The cells for a ratio of speeds, and for whether it reaches its target.
+pub fn against(ratio: f64, target: Option<f64>) -> [String; 2] {
+    let verdict = |target| format!("{target}, {}", if ratio >= target { "met" } else { "missed" });
+    [format!("{ratio:.2}"), target.map(verdict).unwrap_or_default()]
 }
 
 /// Runs `command`, and returns its cost and its standard output. It is an error if it fails.

@@ -1,8 +1,8 @@
 //! What the equaliser takes away from each lab.
 
-use crate::chart::{Axis, Columns, Figure, HeatMap, MAX_LINES, Marks, Plot, Ramp, Rows, limit_db};
+use crate::chart::{Axis, Columns, Figure, HeatMap, Plot, Ramp, Rows, limit_db};
 use crate::page::Section;
-use crate::sections::names::FREQUENCY_LABEL;
+use crate::sections::names::{FREQUENCY_LABEL, figure_name_of};
 use crate::table::{Table, row};
 use crate::{Correction, Equalisation};
 
@@ -15,26 +15,22 @@ pub fn section(results: &Equalisation) -> Section {
         return section;
     }
     let frequency = Axis::over(FREQUENCY_LABEL, labs.iter().flat_map(frequencies_khz).chain([0.0]));
-    let common = lines(
-        results,
-        ("correction-common", "Colouring of all directions"),
-        &frequency,
-        "Difference (dB)",
-        |lab| {
-            frequencies_khz(lab)
-                .zip(lab.common_db.iter().copied())
-                .filter(|point| point.0 <= TOP_KHZ)
-                .collect()
-        },
-    );
-    let azimuth = Axis::over("Azimuth (°)", [0.0, 360.0]);
-    let itd = lines(
-        results,
-        ("correction-itd", "Extra lead of the near ear"),
-        &azimuth,
-        "Difference (µs)",
-        |lab| lab.azimuth_deg.iter().copied().zip(lab.itd_us.iter().copied()).collect(),
-    );
+    let name = figure_name_of(&results.labs);
+    // A plot in which every line lies at zero is left out.
+    let panels = |file, title: &str, x: &Axis, y, line: fn(&Correction) -> Vec<(f64, f64)>| {
+        let lines = Vec::from_iter(labs.iter().map(|lab| (name(&lab.setup), line(lab))));
+        let is_shown = lines.iter().flat_map(|line| &line.1).any(|point| point.1 != 0.0);
+        let plots = Plot::panels(x, y, &lines).into_iter().filter(|_| is_shown).enumerate();
+        Vec::from_iter(plots.map(|(index, plot)| Figure::new(file, title, plot).panel(index)))
+    };
+    let (title, y) = ("Colouring of all directions", "Difference (dB)");
+    let common = panels("correction-common", title, &frequency, y, |lab| {
+        frequencies_khz(lab).zip(lab.common_db.clone()).filter(|at| at.0 <= TOP_KHZ).collect()
+    });
+    let (title, azimuth) = ("Extra lead of the near ear", Axis::over("Azimuth (°)", [0.0, 360.0]));
+    let itd = panels("correction-itd", title, &azimuth, "Difference (µs)", |lab| {
+        lab.azimuth_deg.iter().copied().zip(lab.itd_us.iter().copied()).collect()
+    });
     let limit_db = limit_db(labs.iter().flat_map(|lab| &lab.directional_db).flatten().copied());
     let map = |(index, lab): (usize, &Correction)| {
         let map = HeatMap {
@@ -47,12 +43,8 @@ pub fn section(results: &Equalisation) -> Section {
             value_label: "Difference (dB), clipped",
             ramp: Ramp::Diverging(limit_db),
         };
-        Figure::new(
-            "correction",
-            format!("{}: directional part", results.figure_name(&lab.setup)),
-            map,
-        )
-        .panel(index)
+        Figure::new("correction", format!("{}: directional part", name(&lab.setup)), map)
+            .panel(index)
     };
     let rows = labs.iter().flat_map(|lab| {
         lab.azimuth_deg.iter().zip(&lab.directional_db).zip(&lab.itd_us).flat_map(
@@ -86,28 +78,4 @@ pub fn section(results: &Equalisation) -> Section {
 
 fn frequencies_khz(lab: &Correction) -> impl Iterator<Item = f64> {
     lab.frequency_hz.iter().map(|hz| hz / 1000.0)
-}
-
-/// A line for each lab, in as many panels as keep them distinct; none if all lie at zero.
-fn lines(
-    results: &Equalisation,
-    (name, title): (&'static str, &str),
-    x: &Axis,
-    y_label: &'static str,
-    points: impl Fn(&Correction) -> Vec<(f64, f64)>,
-) -> Vec<Figure> {
-    let lines = Vec::from_iter(
-        results.corrections.iter().map(|lab| (results.figure_name(&lab.setup), points(lab))),
-    );
-    let values = || lines.iter().flat_map(|line| &line.1).map(|point| point.1);
-    if values().all(|value| value == 0.0) {
-        return Vec::new();
-    }
-    let y = Axis::over(y_label, values()).rounded();
-    let figure = |(index, lines): (usize, &[_])| {
-        let plot =
-            Plot { x: x.clone(), y: y.clone(), marks: Marks::Lines(lines.to_vec()), focus: None };
-        Figure::new(name, title, plot).panel(index)
-    };
-    lines.chunks(MAX_LINES).enumerate().map(figure).collect()
 }

@@ -42,20 +42,11 @@ impl Equalisation {
         Vec::from_iter(table.map(|table| table.to_terminal()).into_iter().chain(paragraphs))
             .join("\n")
     }
-
-    /// A lab's name as figures show it.
-    fn figure_name(&self, setup: &str) -> String {
-        let mut names = self.labs.iter().zip(names::figure_names(&self.labs));
-        names.find(|(lab, _)| lab.name == setup).map_or(setup.to_owned(), |(_, name)| name)
-    }
 }
 
 fn page(results: &Equalisation) -> Page {
-    let (lead_caveats, caveats) = results.caveats.split_at(if results.held_out.is_none() {
-        results.caveats.len()
-    } else {
-        0
-    });
+    let leading = if results.held_out.is_none() { results.caveats.len() } else { 0 };
+    let (lead_caveats, caveats) = results.caveats.split_at(leading);
     let lead = [judges::answer(results), hearing::answer(results)].into_iter().flatten();
     Page {
         title: "earmark equalisation",
@@ -89,7 +80,7 @@ fn headline(results: &Equalisation) -> String {
         .personal_cues_kept
         .map(|kept| format!(", and {} of the personal cues are kept", percent(kept.max(0.0))));
     let kept = kept.unwrap_or_default();
-    let best = |protocol: &Option<Protocol>| judges::best(protocol.as_ref()?, None);
+    let best = |protocol: &Option<Protocol>| protocol.as_ref()?.best(None);
     let Some(Change { before, after }) = best(&results.held_out) else {
         return format!(
             "The files of {labs} were equalised, but no classifier could test the result{kept}."

@@ -4,7 +4,7 @@ use super::axis::{Axis, ROOM_BELOW};
 use super::canvas::{Align, Canvas, Drawn, Text};
 use super::colour::{MUTED, RULE, SERIES};
 use super::{Chart, LINE_HEIGHT, RIGHT_MARGIN, WIDTH};
-use crate::Score;
+use crate::Estimate;
 use crate::text::shorten;
 
 const TOP: f64 = 20.0;
@@ -16,7 +16,7 @@ const VALUE_WIDTH: f64 = 38.0;
 
 pub struct Dots {
     /// Each row's label, and its score in each series.
-    pub rows: Vec<(String, Vec<Score>)>,
+    pub rows: Vec<(String, Vec<Estimate>)>,
     /// The names of the scores in a row, if it has several.
     pub series: &'static [&'static str],
     /// The accuracy of guessing, from 0 to 1.
@@ -25,7 +25,7 @@ pub struct Dots {
 
 impl Dots {
     /// One score in each row.
-    pub fn single(rows: impl IntoIterator<Item = (String, Score)>, chance: f64) -> Self {
+    pub fn single(rows: impl IntoIterator<Item = (String, Estimate)>, chance: f64) -> Self {
         let rows = rows.into_iter().map(|(label, score)| (label, vec![score])).collect();
         Self { rows, series: &[], chance }
     }

@@ -15,7 +15,7 @@ use askama::Template;
 pub use axis::Axis;
 pub use dots::Dots;
 pub use heat_map::{Columns, HeatMap, Ramp, Rows, limit_db};
-pub use plot::{MAX_LINES, Marks, Plot};
+pub use plot::{Marks, Plot};
 
 use crate::Error;
 use crate::text::{printable, shorten};

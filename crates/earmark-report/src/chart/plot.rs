@@ -6,7 +6,7 @@ use super::colour::{ACCENT, MUTED, SERIES, WASH};
 use super::{Chart, LINE_HEIGHT, RIGHT_MARGIN, WIDTH};
 
 /// The most lines that a reader can follow in one plot.
-pub const MAX_LINES: usize = 10;
+const MAX_LINES: usize = 10;
 
 const LEFT: f64 = 52.0;
 const RIGHT: f64 = WIDTH - RIGHT_MARGIN;
@@ -36,6 +36,18 @@ pub enum Marks {
 }
 
 impl Plot {
+    /// Named lines, in as many plots on equal axes as keep them distinct.
+    pub fn panels(
+        x: &Axis,
+        y_label: &'static str,
+        lines: &[(String, Vec<(f64, f64)>)],
+    ) -> Vec<Self> {
+        let y = Axis::over(y_label, lines.iter().flat_map(|line| &line.1).map(|at| at.1)).rounded();
+        let each = lines.len().div_ceil(lines.len().div_ceil(MAX_LINES).max(1)).max(1);
+        let marks = lines.chunks(each).map(|lines| Marks::Lines(lines.to_vec()));
+        marks.map(|marks| Self { x: x.clone(), y: y.clone(), marks, focus: None }).collect()
+    }
+
     fn bottom(&self) -> f64 {
         match self.marks {
             Marks::Lines(_) | Marks::Stressed(..) | Marks::Points(_) => 220.0,

@@ -6,7 +6,6 @@ use crate::chart::{Columns, Figure, HeatMap, Ramp, Rows};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::percent;
-use crate::verdict::Verdict;
 use crate::{Audit, Experiment, Unit};
 
 /// The paper's band for confusion matrices: narrow enough that there are mistakes to look at.
@@ -17,7 +16,7 @@ pub fn section(audit: &Audit) -> Section {
     let is_papers = |e: &&Experiment| e.unit == Unit::Direction && e.band_hz == FIGURE_2_BAND_HZ;
     let mut shown: Vec<_> = audit.experiments.iter().filter(is_papers).collect();
     if shown.is_empty() {
-        shown.extend(Verdict::of(audit).best());
+        shown.extend(Experiment::best(&audit.experiments));
     }
     shown.retain(|experiment| !experiment.confusion.is_empty());
     if shown.is_empty() {
@@ -37,7 +36,7 @@ pub fn section(audit: &Audit) -> Section {
 }
 
 fn figure(audit: &Audit, experiment: &Experiment) -> Figure {
-    let in_percent = |counts: &Vec<u64>| {
+    let in_percent = |counts: &Vec<usize>| {
         let total = counts.iter().map(|&count| count as f64).sum::<f64>().max(1.0);
         counts.iter().map(|&count| 100.0 * count as f64 / total).collect()
     };
@@ -63,7 +62,7 @@ fn table(audit: &Audit, experiments: &[&Experiment]) -> Table {
     for experiment in experiments {
         for (truth, counts) in audit.setups.iter().zip(&experiment.confusion) {
             rows.extend(audit.setups.iter().zip(counts).map(|(predicted, &count)| {
-                experiment_row(experiment, row![truth, predicted, count as usize])
+                experiment_row(experiment, row![truth, predicted, count])
             }));
         }
     }

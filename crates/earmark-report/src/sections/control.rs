@@ -3,35 +3,25 @@
 use super::accuracy::{experiment_headers, experiment_row};
 use super::names::{self, INTERVALS};
 use crate::chart::{Dots, Figure};
-use crate::luck::Luck;
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{capitalised, percent, with_interval};
-use crate::{Audit, Scaling};
+use crate::{Audit, ControlRun, Experiment, Scaling};
 
 pub fn section(audit: &Audit) -> Section {
     let section = Section::new("A control for the scaling");
     let Some(control) = &audit.control else { return section };
     let chance = 1.0 / control.parts as f64;
-    let people = control.parts.saturating_mul(control.people_per_part);
-    let runs = || {
-        control
-            .runs
-            .iter()
-            .map(|run| (run.scaling, Luck { experiments: &run.experiments, people, chance }))
-    };
-    let outcomes = runs().filter_map(|(scaling, luck)| {
-        let best = with_interval(luck.best()?.score());
-        let reading = match luck.is_beaten() {
-            true => "more than luck explains",
-            false => "which luck could explain",
-        };
-        Some(format!(
-            "With {}, the best classifier scores {best}, {reading}.",
-            names::scaling(scaling)
-        ))
+    let is_beaten = |run: &ControlRun| run.verdict.and_then(|it| it.distinguishable) == Some(true);
+    let runs = control.runs.iter();
+    let best = runs.filter_map(|run| Some((run, Experiment::best(&run.experiments)?.score())));
+    let outcomes = best.clone().map(|(run, best)| {
+        let (scaling, best) = (names::scaling(run.scaling), with_interval(best));
+        let how =
+            if is_beaten(run) { "more than luck explains" } else { "which luck could explain" };
+        format!("With {scaling}, the best classifier scores {best}, {how}.")
     });
-    let beaten = |wanted| runs().any(|(scaling, luck)| scaling == wanted && luck.is_beaten());
+    let beaten = |scaling| control.runs.iter().any(|run| run.scaling == scaling && is_beaten(run));
     let conclusion = match (beaten(Scaling::PerLab), beaten(Scaling::PerSubject)) {
         (true, false) => {
             "So the paper’s scaling plants a fingerprint of its own, and may raise the accuracies \
@@ -43,13 +33,10 @@ pub fn section(audit: &Audit) -> Section {
              gives them away, and the accuracies above call for caution."
         }
     };
-    let dots = runs().filter_map(|(scaling, luck)| {
-        Some((capitalised(names::scaling(scaling)), luck.best()?.score()))
-    });
+    let dots = best.map(|(run, best)| (capitalised(names::scaling(run.scaling)), best));
     let rows = control.runs.iter().flat_map(|run| {
-        run.experiments
-            .iter()
-            .map(|e| (experiment_row(e, row![names::scaling(run.scaling)]), e.score()))
+        let scaling = names::scaling(run.scaling);
+        run.experiments.iter().map(move |e| (experiment_row(e, row![scaling]), e.score()))
     });
     section
         .paragraph(format!(

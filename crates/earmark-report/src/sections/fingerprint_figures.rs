@@ -1,9 +1,8 @@
 //! The figures on a lab's card, on scales that all labs share.
 
-use super::fingerprints::rounded_khz;
 use super::names::{self, FREQUENCY_LABEL, figure_name_of};
 use crate::chart::{Axis, Columns, Dots, Figure, HeatMap, Marks, Plot, Ramp, Rows, limit_db};
-use crate::text::capitalised;
+use crate::text::{capitalised, rounded_khz};
 use crate::{Audit, Difference, Fingerprint, MapRow};
 
 /// Of more directions than this, a figure shows those with the highest accuracy.
@@ -29,7 +28,7 @@ impl<'a> Figures<'a> {
         };
         let curves_db = labs().flat_map(|lab| lab.common.db.iter().chain(&lab.directional.db));
         Self {
-            name: Box::new(figure_name_of(audit)),
+            name: Box::new(figure_name_of(&audit.labs)),
             frequency: Axis::over(FREQUENCY_LABEL, labs().flat_map(frequencies_khz).chain([0.0])),
             difference: Axis::over("Difference (dB)", curves_db.copied().chain([-2.0, 2.0]))
                 .rounded(),
@@ -101,7 +100,7 @@ impl<'a> Figures<'a> {
         let label = |row: &MapRow| {
             format!("{:.1} {}", capitalised(&row.side), names::direction(row.direction))
         };
-        let elevated = lab.map.iter().any(|row| row.direction.elevation_deg.abs() >= 0.5);
+        let elevated = lab.map.iter().any(|row| row.direction.elevation_deg().abs() >= 0.5);
         (!lab.map.is_empty()).then(|| HeatMap {
             row_label: if elevated { "Ear, azimuth, elevation" } else { "Ear and azimuth" },
             rows: Rows::Steps(lab.map.iter().map(label).collect()),

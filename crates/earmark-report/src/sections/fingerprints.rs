@@ -1,13 +1,12 @@
 //! What gives each lab away: a card for each lab, and the numbers behind it.
 
 use super::fingerprint_figures::Figures;
-use super::names::{self, INTERVALS, is_simulated};
+use super::names::{self, INTERVALS, is_simulated, no_verdict_on};
 use super::timing::with_size;
 use crate::page::Section;
 use crate::table::{Cell, Table, row};
-use crate::text::{list, number, signed, with_interval};
-use crate::verdict::{Doubt, Verdict};
-use crate::{Audit, Difference, Fingerprint, Part};
+use crate::text::{list, rounded_khz, signed, with_interval};
+use crate::{Audit, Difference, DirectionScore, Fingerprint, MapRow, Part};
 
 /// With more labs than this, each card's figures open on a click.
 const MAX_OPEN_CARDS: usize = 12;
@@ -17,47 +16,36 @@ pub fn section(audit: &Audit) -> Section {
     if audit.fingerprints.is_empty() {
         return section;
     }
-    let (figures, doubt) = (Figures::of(audit), Verdict::of(audit).doubt());
-    let section = section.paragraph(finding(audit, doubt)).paragraph(
+    let figures = Figures::of(audit);
+    let section = section.paragraph(finding(audit)).paragraph(
         "Each lab is set against the middle of the others. What is common to all \
                     directions points to the loudspeaker, microphones or equalisation, and the \
                     directional rest to the room or the pose. Marks of significance allow for all \
                     the labs, directions and frequencies tested.",
     );
-    let cards = audit
-        .fingerprints
-        .iter()
-        .enumerate()
-        .map(|(index, lab)| card(audit, doubt, &figures, index, lab));
-    tables(audit, doubt).into_iter().fold(cards.fold(section, Section::card), Section::data)
+    let cards = (0..).zip(&audit.fingerprints).map(|(at, lab)| card(audit, &figures, at, lab));
+    tables(audit).into_iter().fold(cards.fold(section, Section::card), Section::data)
 }
 
-fn finding(audit: &Audit, doubt: Option<Doubt>) -> String {
+fn finding(audit: &Audit) -> String {
     let all = audit.fingerprints.len();
     match audit.fingerprints.iter().filter(|lab| lab.strongest_band_hz.is_some()).count() {
-        0 => doubt.map_or("No lab has a band that sets it apart.".into(), |doubt| {
-            doubt.no_verdict_on("any lab")
-        }),
+        0 => no_verdict_on("any lab", audit)
+            .unwrap_or("No lab has a band that sets it apart.".into()),
         _ if all == 2 => {
             "With two labs, each one’s difference mirrors the other’s, so the files alone cannot \
              say which lab causes it."
                 .into()
         }
         found if found == all => format!("Each of the {all} labs has a band that sets it apart."),
-        found if doubt.is_some() => {
+        found if audit.doubt().is_some() => {
             format!("A band sets apart at least {found} of the {all} labs.")
         }
         found => format!("A band sets apart {found} of the {all} labs."),
     }
 }
 
-fn card(
-    audit: &Audit,
-    doubt: Option<Doubt>,
-    figures: &Figures,
-    index: usize,
-    lab: &Fingerprint,
-) -> Section {
+fn card(audit: &Audit, figures: &Figures, index: usize, lab: &Fingerprint) -> Section {
     let files = audit.labs.iter().find(|other| other.name == lab.setup);
     let simulated = files.is_some_and(is_simulated);
     let card =
@@ -65,12 +53,12 @@ fn card(
             .alarms(files.into_iter().flat_map(|files| &files.faults))
             .paragraph(format!(
                 "{} Against the rest, a classifier scores {}, where guessing scores 50\u{A0}%.{}",
-                strongest(lab, doubt),
+                strongest(audit, lab),
                 with_interval(lab.against_rest),
                 timing(audit, lab),
             ))
             .list(&lab.likely_causes);
-    let unmarked = if doubt.is_some() { "get no verdict" } else { "are not" };
+    let unmarked = if audit.doubt().is_some() { "get no verdict" } else { "are not" };
     let with_figures = |section: Section| {
         section.figures(
             figures.main(lab).map(|figure| figure.panel(index)),
@@ -94,11 +82,10 @@ fn card(
     ))
 }
 
-fn strongest(lab: &Fingerprint, doubt: Option<Doubt>) -> String {
+fn strongest(audit: &Audit, lab: &Fingerprint) -> String {
     let Some(band_hz) = lab.strongest_band_hz else {
-        return doubt.map_or("No band was shown to set this lab apart.".into(), |doubt| {
-            doubt.no_verdict_on("this lab")
-        });
+        return no_verdict_on("this lab", audit)
+            .unwrap_or("No band was shown to set this lab apart.".into());
     };
     let size = |db| format!(", by up to {}\u{A0}dB", signed(db, 1));
     let size = lab.strongest_difference_db.map(size).unwrap_or_default();
@@ -111,11 +98,6 @@ fn strongest(lab: &Fingerprint, doubt: Option<Doubt>) -> String {
     format!("It stands out most clearly at {}\u{A0}kHz{how}.", rounded_khz(band_hz))
 }
 
-/// A band that was found, whose edges are known only to the nearest bin.
-pub fn rounded_khz(band_hz: [f64; 2]) -> String {
-    band_hz.map(|hz| number(hz / 1000.0, if hz < 1000.0 { 2 } else { 1 })).join("–")
-}
-
 fn timing(audit: &Audit, lab: &Fingerprint) -> String {
     let cues = list(audit.timing.iter().filter_map(|timing| {
         let found = timing.standing_out.iter().find(|other| other.setup == lab.setup)?;
@@ -126,7 +108,7 @@ fn timing(audit: &Audit, lab: &Fingerprint) -> String {
 
 /// A line for each lab, for the terminal.
 pub fn short_fingerprint_table(audit: &Audit) -> Table {
-    let none = if Verdict::of(audit).doubt().is_some() { "no verdict" } else { "none" };
+    let none = if audit.doubt().is_some() { "no verdict" } else { "none" };
     let rows = audit.fingerprints.iter().map(|lab| {
         let band = lab.strongest_band_hz.map_or(none.into(), rounded_khz);
         row![&lab.setup, Cell::amount(band), Cell::percent(lab.against_rest.accuracy)]
@@ -134,8 +116,9 @@ pub fn short_fingerprint_table(audit: &Audit) -> Table {
     Table::new("fingerprints", ["Lab", "Strongest band (kHz)", "Against the rest (%)"], rows)
 }
 
-fn tables(audit: &Audit, doubt: Option<Doubt>) -> [Table; 5] {
-    let verdict = |significant: bool| (significant || doubt.is_none()).then_some(significant);
+fn tables(audit: &Audit) -> [Table; 5] {
+    let verdict =
+        |significant: bool| (significant || audit.doubt().is_none()).then_some(significant);
     let (mut summary, mut bands, mut directions) = (Vec::new(), Vec::new(), Vec::new());
     let (mut curves, mut maps) = (Vec::new(), Vec::new());
     for lab in &audit.fingerprints {
@@ -144,11 +127,9 @@ fn tables(audit: &Audit, doubt: Option<Doubt>) -> [Table; 5] {
         let part = lab.strongest_part.map(|part| format!("{part:?}").to_lowercase());
         summary.push((row![name, low, high, lab.strongest_difference_db, part], lab.against_rest));
         bands.extend(lab.by_band.iter().map(|b| (row![name, b.band_hz[0], b.band_hz[1]], b.score)));
-        directions.extend(
-            lab.by_direction
-                .iter()
-                .map(|d| (row![name, d.direction.azimuth_deg, d.direction.elevation_deg], d.score)),
-        );
+        for DirectionScore { direction: to, score } in &lab.by_direction {
+            directions.push((row![name, to.azimuth_deg(), to.elevation_deg()], *score));
+        }
         for (bin, &hz) in lab.frequency_hz.iter().enumerate() {
             let with = |mut cells: Vec<Cell>, differences: [&Difference; 2]| {
                 let at_bin = |d: &Difference| {
@@ -158,48 +139,24 @@ fn tables(audit: &Audit, doubt: Option<Doubt>) -> [Table; 5] {
                 cells
             };
             curves.push(with(row![name, hz], [&lab.common, &lab.directional]));
-            maps.extend(lab.map.iter().map(|r| {
-                let key =
-                    row![name, hz, &r.side, r.direction.azimuth_deg, r.direction.elevation_deg];
-                with(key, [&r.mean, &r.spread])
-            }));
+            for MapRow { side, direction: to, mean, spread } in &lab.map {
+                let key = row![name, hz, side, to.azimuth_deg(), to.elevation_deg()];
+                maps.push(with(key, [mean, spread]));
+            }
         }
     }
-    let [hz, azimuth, elevation] = ["Frequency (Hz)", "Azimuth (°)", "Elevation (°)"];
+    let (hz, band) = (["Lab", "Frequency (Hz)"], ["Lab", "From (Hz)", "To (Hz)"]);
+    let angles = ["Azimuth (°)", "Elevation (°)"];
+    let with = |key: &[&str], parts: [&str; 2]| {
+        let parts = parts.map(|part| [format!("{part} (dB)"), format!("{part} significant")]);
+        Vec::from_iter(key.iter().map(|&header| header.into()).chain(parts.concat()))
+    };
+    let map_key = [&hz[..], &["Ear"], &angles].concat();
     [
-        Table::of_scores(
-            "fingerprints",
-            ["Lab", "From (Hz)", "To (Hz)", "Difference (dB)", "Part"],
-            summary,
-        ),
-        Table::of_scores("fingerprint-bands", ["Lab", "From (Hz)", "To (Hz)"], bands),
-        Table::of_scores("fingerprint-directions", ["Lab", azimuth, elevation], directions),
-        Table::new(
-            "fingerprint-curves",
-            [
-                "Lab",
-                hz,
-                "Common (dB)",
-                "Common significant",
-                "Directional (dB)",
-                "Directional significant",
-            ],
-            curves,
-        ),
-        Table::new(
-            "fingerprint-maps",
-            [
-                "Lab",
-                hz,
-                "Ear",
-                azimuth,
-                elevation,
-                "Mean (dB)",
-                "Mean significant",
-                "Spread (dB)",
-                "Spread significant",
-            ],
-            maps,
-        ),
+        Table::of_scores("fingerprints", band.iter().chain(&["Difference (dB)", "Part"]), summary),
+        Table::of_scores("fingerprint-bands", band, bands),
+        Table::of_scores("fingerprint-directions", ["Lab"].iter().chain(&angles), directions),
+        Table::new("fingerprint-curves", with(&hz, ["Common", "Directional"]), curves),
+        Table::new("fingerprint-maps", with(&map_key, ["Mean", "Spread"]), maps),
     ]
 }

@@ -14,20 +14,18 @@ mod similarity;
 mod spectra;
 mod timing;
 mod transfer;
+pub mod verdict;
 
 pub use accuracy::short_accuracy_table;
 pub use fingerprints::short_fingerprint_table;
-pub use names::{cue, describe};
 
 use crate::page::{Page, Section};
-use crate::verdict::{Doubt, Verdict};
-use crate::{Audit, Lab, Scaling};
+use crate::{Audit, Doubt, Lab, Scaling};
 
 pub fn page(audit: &Audit) -> Page {
-    let verdict = Verdict::of(audit);
-    let lead = [verdict.timing_only(), verdict.grounds(), labs::paper_coverage(audit)];
+    let lead = [verdict::timing_only(audit), verdict::grounds(audit), labs::paper_coverage(audit)];
     // The caveats say how many people are too few.
-    let untested = !audit.settings.paper && verdict.doubt() == Some(Doubt::TooFewPeople);
+    let untested = !audit.settings.paper && audit.doubt() == Some(Doubt::TooFewPeople);
     let (lead_caveats, caveats) =
         audit.caveats.split_at(if untested { audit.caveats.len() } else { 0 });
     let mut sections =
@@ -40,8 +38,8 @@ pub fn page(audit: &Audit) -> Page {
     ]);
     Page {
         title: if audit.paper.is_some() { "earmark reproduction" } else { "earmark audit" },
-        headline: verdict.headline(),
-        alarm: verdict.leak(),
+        headline: verdict::headline(audit),
+        alarm: verdict::leak(audit),
         lead: lead.into_iter().flatten().chain(lead_caveats.iter().cloned()).collect(),
         cautions: cautions(audit),
         stamp: names::stamp(&audit.labs),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::text::{band_khz, count, number, printable, shorten};
-use crate::{Audit, Cue, Direction, Experiment, Lab, Scaling, Unit};
+use crate::{Audit, Cue, Direction, Doubt, Experiment, Lab, Scaling, Unit};
 
 pub const FREQUENCY_LABEL: &str = "Frequency (kHz)";
 pub const INTERVALS: &str =
@@ -53,9 +53,25 @@ pub fn figure_names(labs: &[Lab]) -> Vec<String> {
 }
 
 /// The entry of [`figure_names`] for each lab's name.
-pub fn figure_name_of(audit: &Audit) -> impl Fn(&String) -> String {
-    let names: HashMap<_, _> = audit.setups.iter().zip(figure_names(&audit.labs)).collect();
+pub fn figure_name_of(labs: &[Lab]) -> impl Fn(&String) -> String {
+    let names: HashMap<_, _> = labs.iter().map(|lab| &lab.name).zip(figure_names(labs)).collect();
     move |setup| names.get(setup).unwrap_or(setup).clone()
+}
+
+/// A clause to follow "no verdict:".
+pub fn reason(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::FittedOn => {
+            "the equaliser was fitted on people in these files, so a low score proves nothing"
+        }
+        Doubt::FarBelowChance => "a classifier scores far below chance, which points to a leak",
+        Doubt::TooFewPeople => "there are too few people for a test",
+    }
+}
+
+/// What stands in place of a finding that labs are alike, if the audit is in doubt.
+pub fn no_verdict_on(what: &str, audit: &Audit) -> Option<String> {
+    Some(format!("There is no verdict on {what}: {}.", reason(audit.doubt()?)))
 }
 
 pub fn cue(cue: Cue) -> &'static str {
@@ -69,8 +85,8 @@ pub fn cue(cue: Cue) -> &'static str {
 
 /// "30°" on the horizontal plane, else "30°, −45°".
 pub fn direction(direction: Direction) -> String {
-    let azimuth = number(direction.azimuth_deg, 0);
-    match number(direction.elevation_deg, 0).replace('-', "−").as_str() {
+    let azimuth = number(direction.azimuth_deg(), 0);
+    match number(direction.elevation_deg(), 0).replace('-', "−").as_str() {
         "0" => format!("{azimuth}°"),
         elevation => format!("{azimuth}°, {elevation}°"),
     }

@@ -67,7 +67,7 @@ pub fn settings_and_inputs(settings: Table, labs: &[Lab]) -> Section {
 pub fn settings(audit: &Audit) -> Table {
     let (settings, ground) = (&audit.settings, &audit.common_ground);
     let angles = |direction: &Direction| {
-        let (azimuth, elevation) = (direction.azimuth_deg, direction.elevation_deg);
+        let (azimuth, elevation) = (direction.azimuth_deg(), direction.elevation_deg());
         format!("({},\u{A0}{})", number(azimuth, 2), number(elevation, 2))
     };
     let directions: Vec<_> = ground.directions.iter().map(angles).collect();

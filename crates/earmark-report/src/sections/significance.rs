@@ -1,10 +1,10 @@
 //! Is it real? The permutation test, with the true labs against the shuffled ones.
 
+use super::names::no_verdict_on;
 use crate::chart::{Axis, Figure, Marks, Plot};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{capitalised, count, p_value, percent};
-use crate::verdict::Verdict;
 use crate::{Audit, Statistic};
 
 pub fn section(audit: &Audit) -> Section {
@@ -12,8 +12,7 @@ pub fn section(audit: &Audit) -> Section {
     let decided = audit.significance.as_ref();
     let decided = decided.and_then(|test| Some((test, test.distinguishable?, test.p_value?)));
     let Some((test, apart, p)) = decided else {
-        let doubt = Verdict::of(audit).doubt();
-        return section.paragraph(doubt.map_or(String::new(), |why| why.no_verdict_on("that")));
+        return section.paragraph(no_verdict_on("that", audit).unwrap_or_default());
     };
     let (answer, side) = match apart {
         true => ("Yes. The true labs lie further apart than shuffled ones do", "within"),

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::names::figure_name_of;
+use super::names::{figure_name_of, no_verdict_on};
 use crate::chart::{Columns, Figure, HeatMap, Ramp, Rows};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{band_khz, list, with_interval};
-use crate::verdict::Verdict;
 use crate::{Audit, Group, Pair, Similarity};
 
 pub fn section(audit: &Audit) -> Section {
@@ -19,9 +18,8 @@ pub fn section(audit: &Audit) -> Section {
     else {
         return section;
     };
-    let doubt = Verdict::of(audit).doubt();
-    let finding = match (doubt, similarity.pairs.len()) {
-        (Some(doubt), _) => doubt.no_verdict_on("that"),
+    let finding = match (no_verdict_on("that", audit), similarity.pairs.len()) {
+        (Some(doubt), _) => doubt,
         (None, 1) => format!(
             "Between {}, a classifier is right {} of the time.",
             list(&closest.setups),
@@ -40,7 +38,7 @@ pub fn section(audit: &Audit) -> Section {
     let groups = similarity.groups.iter().zip(1_usize..).flat_map(|(group, number)| {
         group.setups.iter().map(move |setup| row![number, setup, group.likely_cause.as_ref()])
     });
-    let caption = match doubt {
+    let caption = match audit.doubt() {
         Some(_) => "A high accuracy sets a pair apart, but a low one does not show it to be alike.",
         None => {
             "Darker pairs are more alike, and the labs are ordered so that alike ones are \
@@ -75,7 +73,7 @@ fn figure(audit: &Audit, similarity: &Similarity, closest: &Pair) -> Figure {
         accuracies.extend([(a, b), (b, a)].map(|pair| (pair, 100.0 * score.accuracy)));
     }
     let row = |a| order.iter().map(|&b| *accuracies.get(&(a, b)).unwrap_or(&f64::NAN)).collect();
-    let names: Vec<_> = order.iter().copied().map(figure_name_of(audit)).collect();
+    let names: Vec<_> = order.iter().copied().map(figure_name_of(&audit.labs)).collect();
     let darkest = (10.0 * (10.0 * closest.score.accuracy).floor()).clamp(50.0, 80.0);
     let map = HeatMap {
         row_label: "Lab",

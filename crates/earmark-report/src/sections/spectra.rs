@@ -1,7 +1,7 @@
 //! The labs' mean spectra, and how each departs from the mean of all.
 
 use super::names::{FREQUENCY_LABEL, figure_names};
-use crate::chart::{Axis, Columns, Figure, HeatMap, MAX_LINES, Marks, Plot, Ramp, Rows, limit_db};
+use crate::chart::{Axis, Columns, Figure, HeatMap, Plot, Ramp, Rows, limit_db};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::{Audit, Lab};
@@ -36,27 +36,17 @@ fn frequency_axis(audit: &Audit) -> Axis {
     Axis::over(FREQUENCY_LABEL, frequencies_khz.chain([0.0]))
 }
 
-/// As many panels on equal axes as it takes to keep the lines distinct.
 fn spectra(audit: &Audit) -> Vec<Figure> {
-    let x = frequency_axis(audit);
-    let y = Axis::over("Magnitude (dB)", audit.labs.iter().flat_map(points).map(|(_, db)| db))
-        .rounded();
-    let curves =
-        audit.labs.iter().map(|lab| points(lab).map(|(hz, db)| (hz / 1000.0, db)).collect());
-    let lines: Vec<_> = figure_names(&audit.labs).into_iter().zip(curves).collect();
-    let panels = lines.len().div_ceil(MAX_LINES);
-    let figure = |(index, lines): (usize, &[_])| {
-        let plot =
-            Plot { x: x.clone(), y: y.clone(), marks: Marks::Lines(lines.to_vec()), focus: None };
-        match panels {
-            1 => Figure::new("mean-spectra", "Mean spectrum of each lab", plot),
-            _ => {
-                let title = format!("Mean spectrum of each lab ({} of {panels})", index + 1);
-                Figure::new("mean-spectra", title, plot).panel(index)
-            }
-        }
+    let curve = |lab| points(lab).map(|(hz, db)| (hz / 1000.0, db)).collect();
+    let lines: Vec<_> =
+        figure_names(&audit.labs).into_iter().zip(audit.labs.iter().map(curve)).collect();
+    let plots = Plot::panels(&frequency_axis(audit), "Magnitude (dB)", &lines);
+    let (name, title, panels) = ("mean-spectra", "Mean spectrum of each lab", plots.len());
+    let figure = |(at, plot)| match panels {
+        1 => Figure::new(name, title, plot),
+        _ => Figure::new(name, format!("{title} ({} of {panels})", at + 1), plot).panel(at),
     };
-    lines.chunks(lines.len().div_ceil(panels)).enumerate().map(figure).collect()
+    plots.into_iter().enumerate().map(figure).collect()
 }
 
 fn departures(audit: &Audit) -> Option<Figure> {

@@ -5,7 +5,6 @@ use crate::chart::{Dots, Figure};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{capitalised, list, p_value, percent, signed, with_interval};
-use crate::verdict::Verdict;
 use crate::{Audit, ClassifierScore, StandingOut, TimingAudit};
 
 pub fn section(audit: &Audit) -> Section {
@@ -54,9 +53,9 @@ fn finding(audit: &Audit) -> String {
         Some(_) => format!("No difference was shown in {cues}."),
         None => format!("It was not shown. The test covers {cues}."),
     });
-    let open = cues(None).map(|cues| match Verdict::of(audit).doubt() {
-        Some(doubt) => doubt.no_verdict_on(&cues),
-        None => format!("There are too few people to test {cues}."),
+    let open = cues(None).map(|cues| {
+        names::no_verdict_on(&cues, audit)
+            .unwrap_or(format!("There are too few people to test {cues}."))
     });
     let answer = Vec::from_iter([differing, alike, open].into_iter().flatten()).join(" ");
     let differing = audit.timing.iter().filter(|timing| timing.differs());

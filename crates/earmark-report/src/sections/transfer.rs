@@ -1,12 +1,11 @@
 //! Does it hurt a real task? Telling the direction, on labs seen and unseen.
 
-use super::names::{INTERVALS, figure_name_of};
+use super::names::{INTERVALS, figure_name_of, no_verdict_on};
 use crate::chart::{Dots, Figure};
 use crate::page::Section;
 use crate::table::{Table, row};
 use crate::text::{count, list, number, with_interval};
-use crate::verdict::{Doubt, Verdict};
-use crate::{Audit, LabTransfer, Score, Transfer};
+use crate::{Audit, Estimate, LabTransfer, Transfer};
 
 const TRAININGS: [&str; 4] = [
     "Lab seen in training",
@@ -19,23 +18,18 @@ pub fn section(audit: &Audit) -> Section {
     let section = Section::new("Does it hurt a real task?");
     let Some(transfer) = &audit.transfer else { return section };
     let scores = |lab: &LabTransfer| [lab.seen, lab.unseen, lab.alone, lab.with_others];
-    let name = figure_name_of(audit);
+    let name = figure_name_of(&audit.labs);
     let dots = |first: usize| {
         let row = |lab: &LabTransfer| (name(&lab.setup), scores(lab)[first..first + 2].into());
         let rows = transfer.labs.iter().map(row).collect();
-        Dots {
-            rows,
-            series: &TRAININGS[first..first + 2],
-            chance: 1.0 / transfer.directions as f64,
-        }
+        Dots { rows, series: &TRAININGS[first..][..2], chance: 1.0 / transfer.directions as f64 }
     };
     let rows = transfer.labs.iter().flat_map(|lab| {
         TRAININGS.into_iter().map(|training| row![&lab.setup, training]).zip(scores(lab))
     });
-    let doubt = Verdict::of(audit).doubt();
     section
-        .paragraph(cost(transfer, doubt))
-        .paragraph(if doubt.is_none() { help(transfer) } else { String::new() })
+        .paragraph(cost(transfer, no_verdict_on("that", audit)))
+        .paragraph(if audit.doubt().is_none() { help(transfer) } else { String::new() })
         .figures(
             [
                 Figure::new("task-unseen-lab", "Telling the direction in a new lab", dots(0)),
@@ -51,16 +45,16 @@ pub fn section(audit: &Audit) -> Section {
 }
 
 /// Whether `high` beats `low` by so much that their intervals do not meet.
-fn clearly_above(high: Score, low: Score) -> bool {
+fn clearly_above(high: Estimate, low: Estimate) -> bool {
     high.interval[0] > low.interval[1]
 }
 
-fn cost(Transfer { seen, unseen, directions, .. }: &Transfer, doubt: Option<Doubt>) -> String {
+fn cost(Transfer { seen, unseen, directions, .. }: &Transfer, doubt: Option<String>) -> String {
     let points = number(100.0 * (seen.accuracy - unseen.accuracy), 1);
     let answer = if clearly_above(*seen, *unseen) {
         format!("Yes: a new lab costs {points} points of accuracy.")
     } else if let Some(doubt) = doubt {
-        doubt.no_verdict_on("that")
+        doubt
     } else if seen.accuracy > unseen.accuracy {
         format!("Not clearly: a new lab costs {points} points, but the intervals overlap.")
     } else {

@@ -20,7 +20,13 @@ fn equalisation(held_out: f64, fresh: f64) -> Equalisation {
             before: score(1.0),
             after: score(after),
         };
-        Some(Protocol { fitted_people: 10, scored_people: 8, folds: 4, judges: vec![judge] })
+        Some(Protocol {
+            fitted_people: 10,
+            scored_people: 8,
+            folds: 4,
+            judges: vec![judge],
+            verdict: None,
+        })
     };
     Equalisation {
         format: EQUALISATION_FORMAT,

@@ -276,7 +276,7 @@ proptest! {
     fn odd_shapes_and_sizes_still_give_whole_figures(
         labs in 0..3usize,
         values in prop::collection::vec(prop::num::f64::NORMAL | prop::num::f64::ZERO, 0..4),
-        counts in prop::collection::vec(prop::collection::vec(any::<u64>(), 0..4), 0..4),
+        counts in prop::collection::vec(prop::collection::vec(any::<usize>(), 0..4), 0..4),
     ) {
         let mut audit = full_audit(&["a", "b"], 0.9);
         audit.fingerprints[0].frequency_hz = values.clone();

@@ -50,9 +50,8 @@ fn doubtful() -> [(Audit, &'static str); 3] {
 
 #[test]
 fn a_sound_audit_may_reassure() {
-    let mut audit = reassuring();
-    audit.withhold_reassurance();
-    assert_eq!(audit, reassuring());
+    let audit = reassuring().with_verdicts().into_owned();
+    assert_eq!(Audit { verdict: None, ..audit.clone() }, reassuring());
     let files = written(&audit);
     assert_has(&files["report.html"], &REASSURANCES);
     assert_has(&files["tables/fingerprint-curves.csv"], &[",no,"]);
@@ -80,19 +79,24 @@ fn no_page_table_or_summary_reassures_without_a_verdict() {
 }
 
 #[test]
+fn a_stored_verdict_is_drawn_and_not_decided_again() {
+    let verdict = audit(&["a", "b"], 0.6).with_verdicts().verdict;
+    assert_has(&one_line(&Audit { verdict, ..audit(&["a", "b"], 0.9) }), &["not shown to differ"]);
+}
+
+#[test]
 fn withheld_verdicts_are_null() {
-    for (mut audit, reason) in doubtful() {
-        audit.withhold_reassurance();
+    for (audit, reason) in doubtful() {
+        let audit = audit.with_verdicts().into_owned();
         let json = &written(&audit)["results.json"];
-        assert_eq!(json.matches("\"distinguishable\": null").count(), 2, "{reason}");
+        assert_eq!(json.matches("\"distinguishable\": null").count(), 3, "{reason}");
         assert!(audit.similarity.unwrap().groups.is_empty(), "{reason}");
     }
 }
 
 #[test]
 fn a_difference_stands_though_the_people_were_fitted_on() {
-    let mut audit = fitted_on(full_audit(&["a", "b", "c"], 0.9));
-    audit.withhold_reassurance();
+    let audit = fitted_on(full_audit(&["a", "b", "c"], 0.9)).with_verdicts().into_owned();
     assert!(audit.tells_labs_apart());
     let timing = Vec::from_iter(audit.timing.iter().map(|cue| cue.distinguishable));
     assert_eq!(timing, [None, Some(true)]);

@@ -1,12 +1,12 @@
-//! The classifiers that try to name the lab, and the tally of their answers.
+//! The classifiers that try to name the lab, and the verdict on their predictions.
 
 use earmark_classify::Classifier::{self, BoostedTrees, LinearSvm, Logistic, RbfSvm, Tree};
 use earmark_classify::Estimate;
-use earmark_report::{Judgement, Unit, View};
+use earmark_features::Features;
+use earmark_report::{Judgement, Protocol, Remainder, Unit, View};
 use rayon::prelude::*;
 
 use super::views::Views;
-use crate::inventory::score;
 use crate::{Error, samples};
 
 /// A linear and a non-linear model on each view. Trees find what is left in the tails.
@@ -26,9 +26,9 @@ const JUDGES: [(View, Unit, Classifier); 11] = [
 
 /// For each judge, each tested row's person and whether the lab was named: before, and after.
 #[derive(Default)]
-pub(super) struct Tally([[Vec<(usize, bool)>; 2]; JUDGES.len()]);
+pub(super) struct Predictions([[Vec<(usize, bool)>; 2]; JUDGES.len()]);
 
-impl Tally {
+impl Predictions {
     /// Trains every judge without the people who are tested, and adds its answers on them.
     pub fn add_fold(
         &mut self,
@@ -51,12 +51,22 @@ impl Tally {
         })
     }
 
-    pub fn judgements(self) -> Vec<Judgement> {
+    /// Every judge's scores on the `scored` people, and what they leave of the fingerprint.
+    pub fn score(self, scored: &Features, fitted_people: usize, folds: usize) -> Protocol {
         let answered = JUDGES.into_iter().zip(self.0).filter(|(_, [before, _])| !before.is_empty());
-        let judgements = answered.map(|((view, unit, classifier), answers)| {
-            let [before, after] = answers.map(|answers| score(Estimate::by_group(answers)));
+        let judges = Vec::from_iter(answered.map(|((view, unit, classifier), answers)| {
+            let [before, after] = answers.map(Estimate::by_group);
             Judgement { view, unit, classifier: classifier.name().to_owned(), before, after }
-        });
-        judgements.collect()
+        }));
+        let (scored_people, chance) = (scored.smallest_lab().1, 1.0 / scored.labs().len() as f64);
+        let scores = Protocol { fitted_people, scored_people, folds, judges, verdict: None };
+        let beating = |view| scores.best(view).filter(|best| best.after.interval[0] > chance);
+        let stays = |&view: &View| {
+            beating(Some(view))
+                .is_some_and(|best| best.after.accuracy > chance.midpoint(best.before.accuracy))
+        };
+        let mostly_in = View::ALL.into_iter().filter(stays).collect();
+        let verdict = Some(Remainder { distinguishable: beating(None).is_some(), mostly_in });
+        Protocol { verdict, ..scores }
     }
 }

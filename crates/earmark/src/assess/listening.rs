@@ -5,20 +5,16 @@ use std::path::Path;
 use earmark_equalise::{Equaliser, LabEqualiser};
 use earmark_features::{Member, Progress};
 use earmark_hearing::{Cues, Distance, Errors, Listener};
-use earmark_report::{Disturbance, Equalisation, Harm, LabDisturbance, LabHearing, Localisation};
+use earmark_report::CaveatKind::{Altered, LeftOut, Sampled};
+use earmark_report::{Disturbance, Harm, LabDisturbance, LabHearing, Localisation};
 use earmark_sofa::even_directions;
 use rayon::prelude::*;
 
-use super::blame;
 use super::hrirs::{Hrirs, imposed};
 use super::views::written;
+use super::{Noted, blame};
 use crate::Error;
-
-const MOST_LISTENERS_A_LAB: usize = 4;
-/// Fingerprints are imposed on one listener each of at most this many labs.
-const MOST_DISTURBED: usize = 4;
-/// A listener's grid is thinned to the measurements nearest to this many even directions.
-const DIRECTIONS: usize = 600;
+use crate::budget::{DISTURBED_LABS, LISTENER_DIRECTIONS as DIRECTIONS, LISTENERS};
 
 /// Someone's cues before and after equalising.
 struct Heard {
@@ -33,21 +29,25 @@ struct Localised {
     errors: [Errors; 3],
 }
 
+/// What each lab's listeners hear of equalising, and what each fingerprint alone does to them.
+type Hearing = (Vec<LabHearing>, Option<Disturbance>);
+
 /// Lets some of `people` listen through `heard_through`, and then with `equaliser`'s offsets imposed.
 pub(super) fn assess(
     people: &[&Member],
+    setups: &[String],
     heard_through: &Equaliser,
     equaliser: &Equaliser,
-    results: &mut Equalisation,
+    seed: u64,
     progress: &dyn Progress,
-) -> Result<(), Error> {
+) -> Result<Noted<Hearing>, Error> {
     let folder = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
-    let (seed, mut disturbed, mut sparse) = (results.seed, Vec::new(), Vec::new());
-    progress.begin("Listening", results.setups.len() + 1);
+    let (mut hearing, mut disturbed, mut sparse) = (Vec::new(), Vec::new(), Vec::new());
+    progress.begin("Listening", setups.len() + 1);
     for members in people.chunk_by(|a, b| a.lab == b.lab) {
-        let setup = results.setups[members[0].lab].clone();
+        let setup = setups[members[0].lab].clone();
         let lab = heard_through.for_lab(&setup)?;
-        let members = members.par_iter().take(MOST_LISTENERS_A_LAB);
+        let members = members.par_iter().take(LISTENERS);
         let heard: Vec<_> =
             members.map(|member| hear(member, &lab, folder.path())).collect::<Result<_, _>>()?;
         let distances =
@@ -56,7 +56,7 @@ pub(super) fn assess(
         // Only a grid that is too sparse or too narrow stops a listener here.
         let localised: Option<Vec<_>> =
             (0..heard.len()).into_par_iter().map(|index| localise(&heard, index, seed)).collect();
-        results.hearing.push(LabHearing {
+        hearing.push(LabHearing {
             setup: setup.clone(),
             listeners: heard.len(),
             spectral_db: mean(&distances, |distance| distance.spectral_db),
@@ -68,7 +68,7 @@ pub(super) fn assess(
                 .map(|all| harms(&Vec::from_iter(all.iter().map(|one| one.errors)))),
         });
         match localised.into_iter().flatten().zip(heard).next() {
-            Some((first, heard)) if disturbed.len() < MOST_DISTURBED => {
+            Some((first, heard)) if disturbed.len() < DISTURBED_LABS => {
                 disturbed.push((setup, heard.ears, first))
             }
             Some(_) => {}
@@ -76,54 +76,41 @@ pub(super) fn assess(
         }
         progress.step();
     }
-    results.caveats.push(format!(
-        "Distances and localisation rest on up to {MOST_LISTENERS_A_LAB} people of \
-                       each lab, at up to {DIRECTIONS} directions, so one lab’s harm is rough."
-    ));
+    let mut caveats = vec![Sampled.says(format!(
+        "Distances and localisation rest on up to {LISTENERS} people of each lab, at up to \
+         {DIRECTIONS} directions, so one lab’s harm is rough."
+    ))];
     if !sparse.is_empty() {
-        results.caveats.push(format!(
+        caveats.push(LeftOut.says(format!(
             "A model listener needs a grid that covers most of the sphere, and a second person to \
              compare with. So there are no localisation errors for {}.",
             sparse.join(", ")
-        ));
+        )));
+    }
+    let learns = equaliser.method().learns();
+    if !learns || disturbed.is_empty() {
+        let why = "This method learns no correction, so there is none to draw or to impose on a \
+                   listener.";
+        caveats.extend((!learns).then(|| LeftOut.says(why)));
+        return Ok(((hearing, None), caveats));
     }
 
-    if !equaliser.method().learns() {
-        results.caveats.push(
-            "This method learns no correction, so there is none to draw or to impose on a \
-             listener."
-                .into(),
-        );
-    } else if !disturbed.is_empty() {
-        let disturb = |setup: &String| {
-            let lab = equaliser.for_lab(setup)?;
-            let errors = disturbed.iter().filter_map(
-                |(_, ears, Localised { listener, errors: [own, _, other] })| {
-                    let cues = imposed(ears, &lab)?.cues();
-                    Some(
-                        cues.and_then(|cues| listener.localise(&cues, seed))
-                            .map(|imposed| [*own, imposed, *other]),
-                    )
-                },
-            );
-            Ok(LabDisturbance {
-                setup: setup.clone(),
-                localisation: harms(&errors.collect::<Result<Vec<_>, _>>()?),
-            })
-        };
-        let labs =
-            results.setups.par_iter().with_max_len(1).map(disturb).collect::<Result<_, Error>>()?;
-        results.disturbance = Some(Disturbance {
-            listeners_from: disturbed.into_iter().map(|one| one.0).collect(),
-            labs,
-        });
-        results.caveats.push(
-            "Where a lab has no measurement, its imposed fingerprint is that of its nearest one, \
-             which is a guess for a sparse grid."
-                .into(),
-        );
-    }
-    Ok(())
+    let disturb = |setup: &String| {
+        let (lab, mut errors) = (equaliser.for_lab(setup)?, Vec::new());
+        for (_, ears, Localised { listener, errors: [own, _, other] }) in &disturbed {
+            if let Some(ears) = imposed(ears, &lab) {
+                errors.push([*own, listener.localise(&ears.cues()?, seed)?, *other]);
+            }
+        }
+        Ok(LabDisturbance { setup: setup.clone(), localisation: harms(&errors) })
+    };
+    let labs = setups.par_iter().with_max_len(1).map(disturb).collect::<Result<_, Error>>()?;
+    let listeners_from = disturbed.into_iter().map(|one| one.0).collect();
+    caveats.push(Altered.says(
+        "Where a lab has no measurement, its imposed fingerprint is that of its nearest one, which \
+         is a guess for a sparse grid.",
+    ));
+    Ok(((hearing, Some(Disturbance { listeners_from, labs })), caveats))
 }
 
 fn hear(member: &Member, lab: &LabEqualiser, folder: &Path) -> Result<Heard, Error> {

@@ -9,16 +9,14 @@ mod protocols;
 mod views;
 
 use earmark_datasets::Registry;
-use earmark_equalise::{Corpus, Equaliser, LEAST_PEOPLE, Method};
+use earmark_equalise::{Corpus, Equaliser, Method};
 use earmark_features::{Draw, Flaw, Member, Progress};
-use earmark_report::{EQUALISATION_FORMAT, Equalisation};
+use earmark_report::{Caveat, CaveatKind, EQUALISATION_FORMAT, Equalisation};
 
-use crate::{Error, folds_in_turn, inventory};
-use protocols::Trial;
+use crate::{Error, budget, inventory};
 
-/// The classifiers get at most this many people of each lab, as each is equalised in every fold.
-const MOST_PEOPLE: usize = 24;
-const FOLDS: usize = 5;
+/// An analysis's value, and what a reader should know of it.
+type Noted<T> = (T, Vec<Caveat>);
 
 /// How an equaliser is assessed.
 #[derive(Clone, Copy, Debug)]
@@ -46,86 +44,58 @@ impl Assessing<'_> {
         progress: &dyn Progress,
     ) -> Result<Equalisation, Error> {
         let all = corpus.features();
-        let people = all.smallest_lab().1.min(MOST_PEOPLE);
+        let setups = Vec::from_iter(all.labs().iter().map(|lab| lab.name.clone()));
+        let people = all.smallest_lab().1.min(budget::JUDGED_PEOPLE);
         let judged = all.at_most(people, Draw::Seeded(self.seed));
-        let needed = match equaliser.method().learns() {
-            true => (LEAST_PEOPLE * FOLDS).div_ceil(FOLDS - 1),
-            false => FOLDS,
-        };
-        let folds = (people >= needed).then(|| folds_in_turn(&judged, FOLDS)).transpose()?;
-        let mut results = Equalisation {
+        let corrections = corrections::of(equaliser)?;
+
+        let scores = protocols::judge(corpus, equaliser, &judged, progress);
+        let (scores, on_scores) = or_caveat(scores, protocols::NAME)?;
+        let (listeners, on_listeners) = scores.listeners(&judged, equaliser.method());
+        let through = scores.first_equaliser.as_ref().unwrap_or(equaliser);
+        let heard = listening::assess(&listeners, &setups, through, equaliser, self.seed, progress);
+        let ((hearing, disturbance), on_hearing) = or_caveat(heard, "The model listener")?;
+
+        let caveats = [on_scores, on_listeners, on_hearing].concat();
+        Ok(Equalisation {
             format: EQUALISATION_FORMAT,
             earmark_version: env!("CARGO_PKG_VERSION").to_owned(),
-            setups: all.labs().iter().map(|lab| lab.name.clone()).collect(),
-            chance: 1.0 / all.labs().len() as f64,
+            chance: 1.0 / setups.len() as f64,
+            setups,
             method: equaliser.method().to_string(),
             target: equaliser.target_lab().map(String::from),
             seed: self.seed,
             rate_hz: equaliser.rate_hz(),
             taps: equaliser.taps(),
-            corrections: corrections::of(equaliser)?,
+            held_out: scores.held_out,
+            fresh_people: scores.fresh_people,
+            personal_cues_kept: scores.personal_cues_kept,
+            hearing,
+            corrections,
+            disturbance,
             remains: remains(equaliser.method()),
-            ..Equalisation::default()
-        };
-
-        let mut first_fold = None;
-        if let Some(folds) = &folds {
-            let outcome =
-                Trial::new(corpus, equaliser, &judged, &mut results.caveats).and_then(|trial| {
-                    first_fold = trial.held_out(folds, &mut results, progress)?;
-                    trial.fresh_people(&mut results, progress)
-                });
-            or_caveat(outcome, "A test with classifiers", &mut results.caveats)?;
-        } else {
-            results.caveats.push(format!(
-                "Scoring classifiers and personal cues on held-out people needs {needed} people \
-                 in each lab, and {} has {people}.",
-                all.smallest_lab().0
-            ));
-        }
-
-        let scored_in = first_fold.as_ref().and(folds.as_ref());
-        results.labs = inventory::labs(all, all, &judged, scored_in, self.registry)?;
-
-        let mut listeners = Vec::from_iter(judged.members());
-        match first_fold.as_ref().zip(folds) {
-            Some((_, folds)) if equaliser.method().learns() => {
-                listeners.retain(|member| folds.fold_of(member.person) == Some(0))
-            }
-            None if equaliser.method().learns() => {
-                results.caveats.push(
-                    "The listeners are people that the equaliser was fitted on, as nobody could \
-                     be held out."
-                        .into(),
-                );
-            }
-            _ => {}
-        }
-        let heard_through = first_fold.as_ref().unwrap_or(equaliser);
-        let outcome =
-            listening::assess(&listeners, heard_through, equaliser, &mut results, progress);
-        or_caveat(outcome, "The model listener", &mut results.caveats)?;
-        Ok(results)
+            caveats: caveats.iter().map(|caveat| caveat.text.clone()).collect(),
+            typed_caveats: caveats,
+            labs: inventory::labs(all, all, &judged, scores.folds.as_ref(), self.registry)?,
+            retired: Default::default(),
+        })
     }
 }
 
 /// Where these files do not allow an analysis, a sentence says so and the others go on.
-fn or_caveat(
-    outcome: Result<(), Error>,
-    analysis: &str,
-    caveats: &mut Vec<String>,
-) -> Result<(), Error> {
+fn or_caveat<T: Default>(outcome: Result<Noted<T>, Error>, name: &str) -> Result<Noted<T>, Error> {
     match outcome {
         Err(
             why @ (Error::Features(_)
             | Error::Hearing(_)
             | Error::Equalise(earmark_equalise::Error::TooFewPeople { .. })),
-        ) => {
-            caveats.push(format!("{analysis} is left out: {why}."));
-            Ok(())
-        }
+        ) => Ok(left_out(CaveatKind::LeftOut, format!("{name} is left out: {why}."))),
         outcome => outcome,
     }
+}
+
+fn left_out<T: Default>(kind: CaveatKind, why: impl Into<String>) -> Noted<T> {
+    (T::default(), vec![kind.says(why)])
 }
 
 /// Names the member's file as the one that has a flaw.

@@ -2,18 +2,17 @@
 
 use earmark_classify::{Classifier, Estimate, Folds};
 use earmark_features::{Band, Ears, Features};
-use earmark_report::{BandScore, DirectionScore, Score};
+use earmark_report::{BandScore, DirectionScore};
 use ndarray::Axis;
 
 use crate::Error;
-use crate::draws::{drawn_evenly, subjects_among};
-use crate::inventory::{angles, score};
+use crate::draws::in_turn;
 
 /// The edges between the bands that are tried one by one.
 const EDGES_HZ: [f64; 6] = [500.0, 1_000.0, 2_000.0, 4_000.0, 8_000.0, 12_000.0];
 
 pub(super) struct Scores {
-    pub whole: Score,
+    pub whole: Estimate,
     pub by_band: Vec<BandScore>,
     pub by_direction: Vec<DirectionScore>,
 }
@@ -41,7 +40,7 @@ pub(super) fn scores(
     }
     let on_direction = |index: usize| {
         let score = against_rest(&ears.part(&[index], 0..frequencies_hz.len()), lab, folds)?;
-        Ok(DirectionScore { direction: angles(directions[index]), score })
+        Ok(DirectionScore { direction: directions[index], score })
     };
     let by_direction = all.iter().copied().map(on_direction).collect::<Result<_, Error>>()?;
     Ok(Scores { whole: against_rest(&ears, lab, folds)?, by_band, by_direction })
@@ -49,29 +48,28 @@ pub(super) fn scores(
 
 /// A linear SVM learns from the lab's people and as many of the others, so that it has no reason
 /// to favour the rest. It is scored on everyone held out, with the lab and the rest weighing alike.
-fn against_rest(ears: &Ears, lab: usize, folds: &Folds) -> Result<Score, Error> {
+fn against_rest(ears: &Ears, lab: usize, folds: &Folds) -> Result<Estimate, Error> {
     let rows = ears.by_ear().values;
     let is_own = |ear: usize| ears.labs[ear] == lab;
     let mut answers = [Vec::new(), Vec::new()];
     for fold in 0..folds.count() {
-        let is_tested = |ear: usize| folds.fold_of(ears.people[ear]) == Some(fold);
-        let own = drawn_evenly(ears, usize::MAX, |ear| !is_tested(ear) && is_own(ear));
-        let rest =
-            drawn_evenly(ears, subjects_among(ears, &own), |ear| !is_tested(ear) && !is_own(ear));
-        let (train, test) = ([own, rest].concat(), drawn_evenly(ears, usize::MAX, is_tested));
+        let is_tested = |person: usize| folds.fold_of(person) == Some(fold);
+        let own = in_turn(ears, |of, person| of == lab && !is_tested(person));
+        let mut rest = in_turn(ears, |of, person| of != lab && !is_tested(person));
+        rest.truncate(own.len());
+        let train = [own, rest].concat().concat();
+        let test = Vec::from_iter((0..rows.nrows()).filter(|&ear| is_tested(ears.people[ear])));
         if train.is_empty() || test.is_empty() {
             continue;
         }
         let classes = Vec::from_iter(train.iter().map(|&ear| usize::from(is_own(ear))));
         let model =
             Classifier::LinearSvm.fit_rows(rows.select(Axis(0), &train).view(), &classes)?;
-        for (&ear, guess) in
-            test.iter().zip(model.predict_rows(rows.select(Axis(0), &test).view())?)
-        {
+        let guesses = model.predict_rows(rows.select(Axis(0), &test).view())?;
+        for (&ear, guess) in test.iter().zip(guesses) {
             let class = usize::from(is_own(ear));
             answers[class].push((ears.people[ear], guess == class));
         }
     }
-    let [rest, own] = answers.map(Estimate::by_group);
-    Ok(score(own.mean(rest)))
+    Ok(Estimate::mean(&answers.map(Estimate::by_group)))
 }

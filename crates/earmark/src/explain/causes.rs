@@ -5,8 +5,6 @@ use earmark_features::{DIFFUSE_FIELD_SPAN_DB, Features};
 use earmark_report::{Fingerprint, MapRow, Part};
 use rayon::prelude::*;
 
-use super::fingerprint::Strongest;
-
 /// So many of a lab's files are enough to tell how it equalises.
 const FILES_JUDGED: usize = 3;
 /// A smaller difference at the edge of the band is no roll-off.
@@ -48,9 +46,10 @@ pub(super) fn of_group(labs: &[usize], is_equalised: &[Option<bool>]) -> Option<
     })
 }
 
+/// `is_narrow` says that the strongest band stands out from its neighbourhood.
 pub(super) fn of_lab(
     fingerprint: &Fingerprint,
-    strongest: &Strongest,
+    is_narrow: bool,
     lab: usize,
     is_equalised: &[Option<bool>],
 ) -> Vec<String> {
@@ -61,10 +60,8 @@ pub(super) fn of_lab(
     let bass_db = if frequency_hz[0] < 500.0 { common_db(0) } else { 0.0 };
     let treble_db = if frequency_hz[last] > 12_000.0 { common_db(last) } else { 0.0 };
     let [low_hz, high_hz] = fingerprint.strongest_band_hz.unwrap_or_default();
-    let is_resonance = strongest.is_narrow
-        && strongest.difference_db.abs() >= 2.0
-        && low_hz > 500.0
-        && high_hz - low_hz < 1_500.0;
+    let is_large = fingerprint.strongest_difference_db.is_some_and(|db| db.abs() >= 2.0);
+    let is_resonance = is_narrow && is_large && low_hz > 500.0 && high_hz - low_hz < 1_500.0;
     let is_flatter =
         is_equalised.get(lab) == Some(&Some(true)) && is_equalised.contains(&Some(false));
     let causes = [
@@ -74,14 +71,14 @@ pub(super) fn of_lab(
         (treble_db <= -ROLL_OFF_DB).then_some(LESS_TREBLE),
         is_resonance.then_some(RESONANCE),
         one_side(&fingerprint.map).filter(|_| !fingerprint.directional.significant.is_empty()),
-        (strongest.part == Part::Spread).then_some(SCATTER),
+        (fingerprint.strongest_part == Some(Part::Spread)).then_some(SCATTER),
     ];
     causes.into_iter().flatten().map(String::from).collect()
 }
 
 fn one_side(map: &[MapRow]) -> Option<&'static str> {
     let marks = |side: &dyn Fn(f64) -> bool| {
-        let rows = map.iter().filter(|row| side(row.direction.azimuth_deg.to_radians().sin()));
+        let rows = map.iter().filter(|row| side(row.direction.azimuth_deg().to_radians().sin()));
         rows.map(|row| row.mean.significant.len()).sum::<usize>() as f64
     };
     let least = ONE_SIDED_SHARE * marks(&|_| true).max(10.0);

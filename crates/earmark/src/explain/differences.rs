@@ -6,8 +6,11 @@ use earmark_features::{Band, Ears, Features};
 use earmark_report::{Significance, Statistic};
 use ndarray::{Array2, Array3, ArrayView2, Axis, s};
 
-use super::{LEVEL, SHUFFLES};
+use super::LEVEL;
 use crate::Error;
+use crate::budget::SHUFFLES;
+use crate::draws::subjects;
+use crate::permutation::PermutationTest;
 
 /// No measurement is repeatable to less than this.
 const LEAST_DEVIATION_DB: f32 = 0.05;
@@ -19,7 +22,7 @@ const CONTRAST_SCALES_HZ: [f64; 3] = [190.0, 380.0, 760.0];
 pub struct Differences {
     pub(super) features: Features,
     pub(super) band: Band,
-    significance: Significance,
+    pub(super) significance: Significance,
     /// The mean over ears and directions, then its contrast at each scale; bins side by side.
     pub(super) common: Marked,
     /// The contrasts' reach to either side, in bins.
@@ -45,27 +48,20 @@ impl Differences {
     pub fn find(features: &Features, band: Band, seed: u64) -> Result<Self, Error> {
         features.require_bins(band)?;
         let (mut spectra, labs) = by_subject(features.magnitude_db(band));
-        let shuffles = Shuffles::new(&labs, SHUFFLES, seed)?;
+        let test = PermutationTest::new(&labs, LEVEL, seed)?;
         let step_hz = features.ground().rate_hz / features.ground().taps as f64;
         let contrast_reach =
             CONTRAST_SCALES_HZ.map(|hz| 2 * ((hz / step_hz).round() as usize).max(1));
         let levels = spectra.sum_axis(Axis(1)) / spectra.len_of(Axis(1)) as f32;
-
         let curves = with_contrasts(&levels, contrast_reach);
 
-        let kernel = shuffles.kernel(flat(&spectra))?;
-        let common = shuffles.scan(curves.view(), LEAST_DEVIATION_DB)?.null;
-        let whole = shuffles.scan(flat(&spectra), LEAST_DEVIATION_DB)?.null;
-        let statistics = [
-            ("Kernel test on whole spectra", &kernel),
-            ("Largest difference common to all directions", &common),
-            ("Largest difference at one direction and frequency", &whole),
-        ];
-        let significance = verdict(if can_test(&shuffles) { &statistics } else { &[] }, features);
+        let [mmd, whole] = test.statistics(flat(&spectra), LEAST_DEVIATION_DB)?;
+        let common = test.shuffles.scan(curves.view(), LEAST_DEVIATION_DB)?.null;
+        let significance = significance(&test, &[mmd, common, whole], features);
 
         // Nothing is marked unless the labs differ at all, so then nothing needs shuffling.
         let differ = significance.distinguishable == Some(true);
-        let shuffles = if differ { shuffles } else { Shuffles::new(&labs, 0, seed)? };
+        let shuffles = if differ { test.shuffles } else { Shuffles::new(&labs, 0, seed)? };
         let mark = |values: ArrayView2<f32>| shuffles.scan_residuals(values, LEAST_DEVIATION_DB);
         let (common, whole) = (mark(curves.view())?, mark(flat(&spectra))?);
         let spread = mark(deviations(flat(&spectra), &labs).view())?;
@@ -92,48 +88,47 @@ impl Differences {
     }
 
     /// The test behind the verdict, with no outcome if there are too few people. It does not know
-    /// of leaks; an audit [allows for them](earmark_report::Audit::withhold_reassurance).
+    /// of leaks; an audit's [verdict](earmark_report::Verdict) allows for them.
     pub fn significance(&self) -> &Significance {
         &self.significance
     }
 }
 
-/// Whether the people can be parted in enough ways for a p-value well below the level.
-pub(super) fn can_test(shuffles: &Shuffles) -> bool {
-    shuffles.partitions() * LEVEL >= 2.0
-}
-
-fn verdict(statistics: &[(&str, &Null)], features: &Features) -> Significance {
-    let family = Family::of(statistics.iter().map(|statistic| statistic.1));
-    let p_value = statistics.iter().map(|statistic| family.p_value(statistic.1)).reduce(f64::min);
-    let describe = |&(name, null): &(&str, &Null)| {
+fn significance(test: &PermutationTest, nulls: &[Null; 3], features: &Features) -> Significance {
+    let names = [
+        "Kernel test on whole spectra",
+        "Largest difference common to all directions",
+        "Largest difference at one direction and frequency",
+    ];
+    let (p_value, distinguishable) = test.outcome(nulls, &Family::of(nulls));
+    let describe = |(name, null): (&str, &Null)| {
         let shuffled = null.shuffled();
-        Statistic {
-            name: name.to_owned(),
-            observed: null.observed(),
-            shuffled_percentiles: (0..=100)
-                .map(|n| shuffled[n * (shuffled.len() - 1) / 100])
-                .collect(),
-        }
+        let shuffled_percentiles = (0..=100).map(|n| shuffled[n * (SHUFFLES - 1) / 100]).collect();
+        Statistic { name: name.to_owned(), observed: null.observed(), shuffled_percentiles }
     };
+    let tested = names.into_iter().zip(nulls).filter(|_| p_value.is_some());
     Significance {
-        distinguishable: p_value.map(|p_value| p_value <= LEVEL),
+        distinguishable,
         p_value,
         level: LEVEL,
         shuffles: if p_value.is_some() { SHUFFLES } else { 0 },
         directions: features.ground().directions.len(),
         people_per_lab: features.smallest_lab().1,
-        statistics: statistics.iter().map(describe).collect(),
+        statistics: tested.map(describe).collect(),
     }
 }
 
-/// `[subject, ear and direction, value]` and each subject's lab: people are what is shuffled.
+/// `[subject, ear and direction, value]` and each subject's lab, rising: people are what is
+/// shuffled. Each gives as many ears as all have.
 pub(super) fn by_subject(ears: Ears) -> (Array3<f32>, Vec<usize>) {
-    let labels = Vec::from_iter(ears.labs.iter().zip(&ears.people));
-    let labs = Vec::from_iter(labels.chunk_by(|a, b| a == b).map(|own| *own[0].0));
+    let subjects = subjects(&ears.labs, &ears.people);
+    let each = subjects.iter().map(Vec::len).min().unwrap_or(0);
+    let order = Vec::from_iter(subjects.iter().flat_map(|own| &own[..each]).copied());
+    let labs = Vec::from_iter(subjects.iter().map(|own| ears.labs[own[0]]));
     let (count, directions, width) = ears.values.dim();
-    let shape = (labs.len(), directions * count / labs.len().max(1), width);
-    (ears.values.into_shape_clone(shape).unwrap_or_default(), labs)
+    // Ears that are in order already are not copied, as they may be most of the memory in use.
+    let values = if order.iter().copied().eq(0..count) { ears } else { ears.select(&order) }.values;
+    (values.into_shape_clone((labs.len(), each * directions, width)).unwrap_or_default(), labs)
 }
 
 pub(super) fn flat(values: &Array3<f32>) -> ArrayView2<'_, f32> {

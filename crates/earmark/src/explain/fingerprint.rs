@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::differences::{Differences, Marked};
 use super::{against_rest, causes};
 use crate::Error;
-use crate::inventory::{angles, rounded};
+use crate::inventory::rounded;
 
 /// A map has at most this many rows for each ear.
 const MAP_DIRECTIONS: usize = 32;
@@ -26,12 +26,12 @@ struct Peak {
 }
 
 /// The band that sets a lab apart most.
-pub(super) struct Strongest {
-    pub part: Part,
-    pub bins: Range<usize>,
-    pub difference_db: f64,
+struct Strongest {
+    part: Part,
+    bins: Range<usize>,
+    difference_db: f64,
     /// Whether it stands out from its neighbourhood, as a resonance does.
-    pub is_narrow: bool,
+    is_narrow: bool,
 }
 
 impl Differences {
@@ -64,7 +64,7 @@ impl Differences {
             };
             if let Some(strongest) = strongest {
                 fingerprint.likely_causes =
-                    causes::of_lab(&fingerprint, &strongest, lab, is_equalised);
+                    causes::of_lab(&fingerprint, strongest.is_narrow, lab, is_equalised);
             }
             Ok(fingerprint)
         };
@@ -201,19 +201,14 @@ impl Differences {
                 let direction = directions[row % directions.len()];
                 MapRow {
                     side: side.name().to_owned(),
-                    direction: angles(if side == Side::Right {
-                        direction.mirrored()
-                    } else {
-                        direction
-                    }),
+                    direction: if side == Side::Right { direction.mirrored() } else { direction },
                     mean: self.difference(&self.whole, lab, row),
                     spread: self.difference(&self.spread, lab, row),
                 }
             }));
             map[first..].sort_by(|MapRow { direction: a, .. }, MapRow { direction: b, .. }| {
-                a.elevation_deg
-                    .total_cmp(&b.elevation_deg)
-                    .then(a.azimuth_deg.total_cmp(&b.azimuth_deg))
+                let by_azimuth = a.azimuth_deg().total_cmp(&b.azimuth_deg());
+                a.elevation_deg().total_cmp(&b.elevation_deg()).then(by_azimuth)
             });
         }
         map

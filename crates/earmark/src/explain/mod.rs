@@ -8,9 +8,10 @@ mod similarity;
 mod timing;
 mod transfer;
 
-use earmark_classify::Folds;
+use earmark_classify::{Folds, Verdict};
 use earmark_features::{Band, Draw, Features, Member, Progress};
-use earmark_report::Audit;
+use earmark_report::CaveatKind::{LeftOut, Sampled, TooFewPeople};
+use earmark_report::{Caveat, Fingerprint, Significance, Similarity, TimingAudit, Transfer};
 
 pub use causes::diffuse_field_equalised;
 pub use differences::Differences;
@@ -19,87 +20,85 @@ pub use timing::timing_audits;
 pub use transfer::transfer;
 
 use crate::Error;
+use crate::budget::{self, FEW_DIRECTIONS};
 use crate::draws::spaced;
 
 /// The risk of a false alarm, once on the magnitudes and once on the timing: 5 % in all.
 pub const LEVEL: f64 = 0.025;
-const SHUFFLES: usize = 1_999;
 
-/// The kernel test is quadratic in people, so each lab gives it at most this many...
-const TESTED_PEOPLE: usize = 200;
-/// ...and fewer where people times directions would pass this, which bounds the memory...
-const TESTED_SPECTRA: usize = 250_000;
-/// ...but never fewer than this. The many small classifiers get at most this many, too...
-const FEW_PEOPLE: usize = 36;
-/// ...and, as there are some for each pair of labs, about this many in all, but ten of each lab.
-const FEW_PEOPLE_IN_ALL: usize = 360;
-/// The small classifiers see at most this many directions.
-const FEW_DIRECTIONS: usize = 24;
+/// The outcome of every analysis.
+#[derive(Default)]
+pub(crate) struct Explanation {
+    pub significance: Option<Significance>,
+    pub fingerprints: Vec<Fingerprint>,
+    pub timing: Vec<TimingAudit>,
+    pub similarity: Option<Similarity>,
+    pub transfer: Option<Transfer>,
+    pub caveats: Vec<Caveat>,
+}
 
-/// Adds every analysis to an audit of the balanced `features`.
+impl Explanation {
+    /// Without any finding that labs are alike, if the verdict is in doubt.
+    pub fn admitted_by(mut self, verdict: Verdict) -> Self {
+        let cues = self.timing.iter_mut().map(|cue| &mut cue.distinguishable);
+        for found in cues.chain(self.significance.as_mut().map(|test| &mut test.distinguishable)) {
+            *found = verdict.admits(*found);
+        }
+        if let Some(similarity) = self.similarity.as_mut().filter(|_| verdict.doubt.is_some()) {
+            similarity.groups.clear();
+        }
+        self
+    }
+}
+
+/// Runs every analysis on the balanced `features`.
 pub(crate) fn explain(
-    audit: &mut Audit,
     features: &Features,
     band: Band,
     folds: &Folds,
+    seed: u64,
     progress: &dyn Progress,
-) -> Result<(), Error> {
-    let (seed, people) = (audit.settings.seed, audit.settings.people_per_lab);
-    let shared = features.shared_directions()?;
-    let affordable = TESTED_SPECTRA / (shared.len() * audit.setups.len());
-    let tested_people = affordable.clamp(FEW_PEOPLE, TESTED_PEOPLE);
+) -> Result<Explanation, Error> {
+    let setups = Vec::from_iter(features.labs().iter().map(|lab| lab.name.clone()));
+    let (labs, shared) = (setups.len(), features.shared_directions()?);
+    let tested_people = budget::tested_people(labs, shared.len());
     let tested = features.at_most(tested_people, Draw::First).at_directions(shared, progress)?;
-    let few_people =
-        (FEW_PEOPLE_IN_ALL / audit.setups.len()).clamp(10, FEW_PEOPLE).max(folds.count());
+    let few_people = budget::few_people(labs).max(folds.count());
     let few = features.at_most(few_people, Draw::First);
     let few = few.at_directions(spaced(&few.ground().directions, FEW_DIRECTIONS), progress)?;
+    let cues = few.timing(progress)?;
 
-    let mut caveat = |applies: bool, text: String| audit.caveats.extend(applies.then_some(text));
-    caveat(
-        !few.members().iter().all(Member::has_itd),
-        "Some files have no ITD, so the timing audit leaves that cue out.".into(),
-    );
-    caveat(
-        people > tested_people,
-        format!("The test and the maps rest on {tested_people} people of each lab."),
-    );
-    let smaller =
-        "The timing audit, the pairs, the direction task and each lab’s own classifiers use";
-    caveat(people > few_people, format!("{smaller} {few_people} people of each lab."));
-    let directions = features.ground().directions.len();
-    caveat(
-        directions > FEW_DIRECTIONS,
-        format!("{smaller} {FEW_DIRECTIONS} of the {directions} directions."),
-    );
-
-    let timing = few.timing(progress)?;
     progress.begin("Explaining", 5);
-    let stepped = |_: &_| progress.step();
-    let differences = Differences::find(&tested, band, seed).inspect(stepped)?;
-    audit.significance = Some(differences.significance().clone());
-    caveat(
-        differences.significance().p_value.is_none(),
-        format!(
-            "{people} people in each of {} labs are too few to test whether they differ. Give \
-             each lab five or more.",
-            audit.setups.len()
-        ),
+    let differences = Differences::find(&tested, band, seed).inspect(|_| progress.step())?;
+    let is_flat = diffuse_field_equalised(&few);
+    let fingerprints =
+        differences.fingerprints(&few, folds, &is_flat).inspect(|_| progress.step())?;
+    let timing = timing_audits(&cues, &setups, folds, seed).inspect(|_| progress.step())?;
+    let similarity = Some(similarity(&few, band, folds, &is_flat).inspect(|_| progress.step())?);
+    let is_raw = few.labs().iter().flat_map(|lab| &lab.subjects).all(|it| it.equalised().is_none());
+    let transfer = if is_raw { transfer(&few.magnitude_db(band), &setups, folds)? } else { None };
+
+    let (people, directions) = (features.smallest_lab().1, features.ground().directions.len());
+    let small =
+        "The timing audit, the pairs, the direction task and each lab’s own classifiers use";
+    let no_itd = "Some files have no ITD, so the timing audit leaves that cue out.";
+    let no_task = "The direction task needs two directions, and people who are not in every lab.";
+    let too_few = format!(
+        "{people} people in each of {labs} labs are too few to test whether they differ. Give \
+         each lab five or more."
     );
-    let is_equalised = diffuse_field_equalised(&few);
-    audit.fingerprints = differences.fingerprints(&few, folds, &is_equalised)?;
-    progress.step();
-    audit.timing = timing_audits(&timing, &audit.setups, folds, seed)?;
-    progress.step();
-    audit.similarity = Some(similarity(&few, band, folds, &is_equalised)?);
-    progress.step();
-    if few.labs().iter().flat_map(|lab| &lab.subjects).any(|file| file.equalised().is_some()) {
-        audit.leave_out_direction_task();
-    } else {
-        audit.transfer = transfer(&few.magnitude_db(band), &audit.setups, folds)?;
-        caveat(
-            audit.transfer.is_none(),
-            "The direction task needs two directions, and people who are not in every lab.".into(),
-        );
-    }
-    Ok(())
+    let in_test = format!("The test and the maps rest on {tested_people} people of each lab.");
+    let thinned = format!("{small} {FEW_DIRECTIONS} of the {directions} directions.");
+    let caveats = [
+        (!few.members().iter().all(Member::has_itd), LeftOut.says(no_itd)),
+        (people > tested_people, Sampled.says(in_test)),
+        (people > few_people, Sampled.says(format!("{small} {few_people} people of each lab."))),
+        (directions > FEW_DIRECTIONS, Sampled.says(thinned)),
+        (differences.significance.p_value.is_none(), TooFewPeople.says(too_few)),
+        (!is_raw, Caveat::no_direction_task()),
+        (is_raw && transfer.is_none(), LeftOut.says(no_task)),
+    ];
+    let caveats = caveats.into_iter().filter_map(|(applies, it)| applies.then_some(it)).collect();
+    let significance = Some(differences.significance);
+    Ok(Explanation { significance, fingerprints, timing, similarity, transfer, caveats })
 }

@@ -2,12 +2,11 @@
 
 use earmark_classify::{Classifier, Folds};
 use earmark_features::{Band, Features};
-use earmark_report::{Group, Pair, Score, Similarity, Unit};
+use earmark_report::{Estimate, Group, Pair, Similarity, Unit};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::causes;
-use crate::inventory::score;
 use crate::{Error, samples};
 
 /// As in the paper's Figure 2. With the bass in, nearly every pair is told apart without fail.
@@ -34,13 +33,9 @@ pub fn similarity(
             (0..ears.labs.len()).filter(|&ear| pair.contains(&ears.labs[ear])),
         ));
         ears.labs.iter_mut().for_each(|lab| *lab = usize::from(*lab == pair[1]));
-        Ok(score(
-            Classifier::LinearSvm
-                .cross_validate(&samples(&ears, Unit::Direction)?, folds)?
-                .estimate,
-        ))
+        Ok(Classifier::LinearSvm.cross_validate(&samples(&ears, Unit::Direction)?, folds)?.estimate)
     };
-    let scores: Vec<Score> = pairs.par_iter().map(tell_apart).collect::<Result<_, Error>>()?;
+    let scores: Vec<Estimate> = pairs.par_iter().map(tell_apart).collect::<Result<_, Error>>()?;
 
     let mut distances = Array2::zeros((labs.len(), labs.len()));
     for (&[a, b], score) in pairs.iter().zip(&scores) {

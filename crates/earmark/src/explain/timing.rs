@@ -1,14 +1,14 @@
 //! Is it in the phase too? The same audit on the cues that harmonising removes.
 
-use earmark_classify::{Classifier, Family, Folds, Null, Scan, Shuffles};
+use earmark_classify::{Classifier, Family, Folds, Null, Scan};
 use earmark_features::{Ears, Timing};
 use earmark_report::{ClassifierScore, Cue, StandingOut, TimingAudit, Unit};
 use rayon::prelude::*;
 
-use super::differences::{by_subject, can_test, flat};
+use super::LEVEL;
+use super::differences::{by_subject, flat};
 use super::fingerprint::largest;
-use super::{LEVEL, SHUFFLES};
-use crate::inventory::score;
+use crate::permutation::PermutationTest;
 use crate::{Error, samples};
 
 /// A fifth of a sample, and about the least time difference that anyone hears.
@@ -30,17 +30,15 @@ pub fn timing_audits(
         (Cue::ExcessGroupDelay, &timing.excess_group_delay_us),
         (Cue::Waveform, &timing.waveform),
     ];
-    let shuffles = Shuffles::new(&by_subject(timing.itd_us.clone()).1, SHUFFLES, seed)?;
+    let test = PermutationTest::new(&by_subject(timing.itd_us.clone()).1, LEVEL, seed)?;
     let tested: Vec<_> = (cues.into_par_iter().filter(|(_, ears)| !ears.values.is_empty()))
-        .map(|(cue, ears)| Tested::new(cue, ears, &shuffles, folds))
+        .map(|(cue, ears)| Tested::new(cue, ears, &test, folds))
         .collect::<Result<_, Error>>()?;
-    let family = Family::of(tested.iter().flat_map(|cue| [&cue.kernel, &cue.largest]));
+    let family = Family::of(tested.iter().flat_map(|cue| &cue.statistics));
     let marks = Family::of(tested.iter().map(|cue| &cue.scan.null));
 
-    let conclude = |Tested { cue, scores, kernel, largest: most, scan }| {
-        let p_value =
-            can_test(&shuffles).then(|| family.p_value(&kernel).min(family.p_value(&most)));
-        let distinguishable = p_value.map(|p_value| p_value <= LEVEL);
+    let conclude = |Tested { cue, scores, statistics, scan }| {
+        let (p_value, distinguishable) = test.outcome(&statistics, &family);
         let threshold = marks.threshold(&scan.null, LEVEL) as f32;
         let standing_out =
             setups.iter().zip(scan.t.outer_iter()).enumerate().filter_map(|(lab, (setup, t))| {
@@ -58,17 +56,16 @@ pub fn timing_audits(
 struct Tested {
     cue: Cue,
     scores: Vec<ClassifierScore>,
-    kernel: Null,
-    largest: Null,
+    statistics: [Null; 2],
     /// For marking the labs that stand out.
     scan: Scan,
 }
 
 impl Tested {
-    fn new(cue: Cue, ears: &Ears, shuffles: &Shuffles, folds: &Folds) -> Result<Self, Error> {
+    fn new(cue: Cue, ears: &Ears, test: &PermutationTest, folds: &Folds) -> Result<Self, Error> {
         let samples = samples(ears, Unit::Ear)?;
         let validate = |classifier: &Classifier| {
-            let score = score(classifier.cross_validate(&samples, folds)?.estimate);
+            let score = classifier.cross_validate(&samples, folds)?.estimate;
             Ok(ClassifierScore { classifier: classifier.name().to_owned(), score })
         };
         let (values, _) = by_subject(ears.clone());
@@ -77,9 +74,8 @@ impl Tested {
         Ok(Self {
             cue,
             scores: CLASSIFIERS.iter().map(validate).collect::<Result<_, Error>>()?,
-            kernel: shuffles.kernel(flat(&values))?,
-            largest: shuffles.scan(flat(&values), least)?.null,
-            scan: shuffles.scan_residuals(flat(&values), least)?,
+            statistics: test.statistics(flat(&values), least)?,
+            scan: test.shuffles.scan_residuals(flat(&values), least)?,
         })
     }
 }

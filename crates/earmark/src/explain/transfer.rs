@@ -8,17 +8,14 @@ use earmark_report::{LabTransfer, Transfer};
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::draws::{drawn_evenly, subjects_among};
-use crate::inventory::score;
+use crate::budget::TASK_PEOPLE;
+use crate::draws::in_turn;
 
-/// The models that are compared learn from at most this many people, as there is one for each lab.
-const MOST_TRAINING_PEOPLE: usize = 120;
-
-/// One model: the ears that it learns from, and those that it is tested on.
+/// One model: each subject's ears that it learns from, and those that it is tested on.
 struct Trial {
     condition: Condition,
-    train: Vec<usize>,
-    test: Vec<usize>,
+    train: Vec<Vec<usize>>,
+    test: Vec<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +38,7 @@ pub fn transfer(ears: &Ears, setups: &[String], folds: &Folds) -> Result<Option<
     };
     let answer = |trial: &Trial| {
         let [train, test] =
-            [&trial.train, &trial.test].map(|chosen| ears.select(chosen).by_direction());
+            [&trial.train, &trial.test].map(|chosen| ears.select(&chosen.concat()).by_direction());
         let truths = Vec::from_iter((0..train.labs.len()).map(|row| row % directions));
         let model = Classifier::Logistic.fit_rows(train.values.view(), &truths)?;
         let guesses = model.predict_rows(test.values.view())?.into_iter().enumerate();
@@ -56,7 +53,7 @@ pub fn transfer(ears: &Ears, setups: &[String], folds: &Folds) -> Result<Option<
     let scored = |condition: Condition, lab: Option<usize>| {
         let given = answers.iter().filter(|trial| trial.0 == condition).flat_map(|trial| &trial.1);
         let own = given.filter(|answer| lab.is_none_or(|lab| answer.0 == lab));
-        score(Estimate::by_group(own.map(|&(_, person, is_right)| (person, is_right))))
+        Estimate::by_group(own.map(|&(_, person, is_right)| (person, is_right)))
     };
     let of_lab = |(lab, setup): (usize, &String)| LabTransfer {
         setup: setup.clone(),
@@ -76,37 +73,28 @@ pub fn transfer(ears: &Ears, setups: &[String], folds: &Folds) -> Result<Option<
 
 /// The trials, and the number of people that both the seen and the unseen models can be given.
 fn plan(ears: &Ears, labs: usize, folds: &Folds) -> Option<(usize, Vec<Trial>)> {
-    let all = |allowed: &dyn Fn(usize) -> bool| drawn_evenly(ears, usize::MAX, allowed);
     let mut trials = Vec::new();
     for lab in 0..labs {
-        let test = all(&|ear| ears.labs[ear] == lab);
-        let people: HashSet<_> = test.iter().map(|&ear| ears.people[ear]).collect();
-        let train = all(&|ear| !people.contains(&ears.people[ear]));
+        let test = in_turn(ears, |of, _| of == lab);
+        let people: HashSet<_> = test.iter().map(|own| ears.people[own[0]]).collect();
+        let train = in_turn(ears, |_, person| !people.contains(&person));
         trials.push(Trial { condition: Condition::Unseen, train, test });
     }
     for fold in 0..folds.count() {
-        let is_tested = |ear: usize| folds.fold_of(ears.people[ear]) == Some(fold);
-        let mut add = |condition, among: &dyn Fn(usize) -> bool| {
-            let test = all(&|ear| among(ear) && is_tested(ear));
-            let train = all(&|ear| among(ear) && !is_tested(ear));
+        let alone = (0..labs).map(|lab| (Condition::Alone, Some(lab)));
+        let together = [(Condition::Seen, None), (Condition::WithOthers, None)];
+        for (condition, lab) in together.into_iter().chain(alone) {
+            let among = |of: usize| lab.is_none_or(|lab| of == lab);
+            let test = in_turn(ears, |of, who| among(of) && folds.fold_of(who) == Some(fold));
+            let train = in_turn(ears, |of, who| among(of) && folds.fold_of(who) != Some(fold));
             trials.extend((!test.is_empty()).then_some(Trial { condition, train, test }));
-        };
-        add(Condition::Seen, &|_| true);
-        add(Condition::WithOthers, &|_| true);
-        (0..labs).for_each(|lab| add(Condition::Alone, &|ear| ears.labs[ear] == lab));
+        }
     }
-    let is_compared =
-        |trial: &Trial| matches!(trial.condition, Condition::Seen | Condition::Unseen);
-    let available = trials
-        .iter()
-        .filter(|trial| is_compared(trial))
-        .map(|trial| subjects_among(ears, &trial.train));
-    let people = available.min()?.min(MOST_TRAINING_PEOPLE);
-    for trial in trials.iter_mut().filter(|trial| is_compared(trial)) {
-        trial
-            .train
-            .truncate(people * trial.train.len() / subjects_among(ears, &trial.train).max(1));
-    }
+    let compared =
+        |trial: &&mut Trial| matches!(trial.condition, Condition::Seen | Condition::Unseen);
+    let compared = Vec::from_iter(trials.iter_mut().filter(compared));
+    let people = compared.iter().map(|trial| trial.train.len()).min()?.min(TASK_PEOPLE);
+    compared.into_iter().for_each(|trial| trial.train.truncate(people));
     trials.iter().all(|trial| !trial.train.is_empty()).then_some((people, trials))
 }
 
@@ -126,6 +114,7 @@ mod tests {
         let (people, trials) = plan(&ears, 3, &folds).unwrap();
         assert_eq!(people, 11);
         for Trial { condition, train, test } in trials {
+            let (train, test) = (train.concat(), test.concat());
             assert!(train.iter().all(|&a| test.iter().all(|&b| ears.people[a] != ears.people[b])));
             assert!(!matches!(condition, Condition::Seen | Condition::Unseen) || train.len() == 22);
         }

@@ -58,6 +58,7 @@ pub fn control(per_lab: f64, per_subject: f64) -> Control {
     let run = |scaling, best| ControlRun {
         scaling,
         experiments: audit(&["1", "2", "3", "4"], best).experiments,
+        verdict: None,
     };
     let runs = vec![run(Scaling::PerLab, per_lab), run(Scaling::PerSubject, per_subject)];
     Control { setup: "a".into(), parts: 4, people_per_part: 18, runs }
@@ -70,8 +71,7 @@ fn fingerprint(name: &str, stands_out: bool) -> Fingerprint {
         let significant = (0..db.len()).filter(|&bin| stands_out && db[bin] > 3.0).collect();
         Difference { db, significant }
     };
-    let direction =
-        |step: u32| Direction { azimuth_deg: 11.25 * f64::from(step), elevation_deg: 0.0 };
+    let direction = |step: u32| Direction::from_degrees(11.25 * f64::from(step), 0.0);
     let row = |row: u32| MapRow {
         side: if row < 32 { "left" } else { "right" }.into(),
         direction: direction(row % 32),

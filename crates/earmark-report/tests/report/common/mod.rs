@@ -23,6 +23,7 @@ pub fn audit(names: &[impl AsRef<str>], best: f64) -> Audit {
         experiment(plan, best * (1.0 - 0.013 * f64::from(index)), setups.len())
     });
     Audit {
+        verdict: None,
         fitted_on: Vec::new(),
         format: FORMAT,
         earmark_version: "0.1.0".into(),
@@ -35,6 +36,7 @@ pub fn audit(names: &[impl AsRef<str>], best: f64) -> Audit {
         transfer: None,
         control: None,
         caveats: Vec::new(),
+        typed_caveats: Vec::new(),
         settings: Settings {
             seed: 7,
             folds: 5,
@@ -48,7 +50,7 @@ pub fn audit(names: &[impl AsRef<str>], best: f64) -> Audit {
             rate_hz: 44100.0,
             taps: 235,
             directions: (0..12)
-                .map(|step| Direction { azimuth_deg: 30.0 * f64::from(step), elevation_deg: 0.0 })
+                .map(|step| Direction::from_degrees(30.0 * f64::from(step), 0.0))
                 .collect(),
             tolerance_deg: 2.0,
             limits: vec![format!("{} has the shortest responses.", setups[0])],
@@ -82,8 +84,8 @@ pub fn paper(present_as: &str) -> Paper {
     }
 }
 
-pub fn score(accuracy: f64) -> Score {
-    Score { accuracy, interval: [(accuracy - 0.06).max(0.0), (accuracy + 0.04).min(1.0)] }
+pub fn score(accuracy: f64) -> Estimate {
+    Estimate { accuracy, interval: [(accuracy - 0.06).max(0.0), (accuracy + 0.04).min(1.0)] }
 }
 
 fn frequencies_hz() -> impl Iterator<Item = f64> {
@@ -101,14 +103,14 @@ fn experiment(
         |hz: &f64| 30.0 * (-hz / 400.0).exp() + (hz / 700.0).sin().powi(2) + (hz / 2e4).powi(8);
     let total: f64 = frequency_hz.iter().map(gain).sum();
     let share = frequency_hz.iter().map(|hz| gain(hz) / total).collect();
-    let right = (432.0 * accuracy) as u64;
+    let right = (432.0 * accuracy) as usize;
     let counts = |truth: usize| {
         let mut counts = vec![0; labs];
         counts[truth] += right;
         counts[(truth + 1) % labs] += 432 - right;
         counts
     };
-    let fold = |offset: f64| Fold { train_accuracy: 1.0, test_accuracy: accuracy + offset };
+    let fold = |offset: f64| FoldScore { train_accuracy: 1.0, test_accuracy: accuracy + offset };
     Experiment {
         unit,
         classifier: classifier.into(),

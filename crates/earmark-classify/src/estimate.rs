@@ -1,6 +1,8 @@
-//! Confidence intervals for accuracies, counting groups and not rows.
+//! Accuracies, with confidence intervals that count groups and not rows.
 
 use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 /// The normal quantile of a two-sided 95 % interval.
 const Z: f64 = 1.959_964;
@@ -14,8 +16,17 @@ const Z: f64 = 1.959_964;
 /// for k folds it multiplies the variance by 1 + k / (k - 1).
 const SHARED_TRAINING: f64 = 2.0;
 
+/// How one fold's model did.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FoldScore {
+    /// The share of the training rows that it got right.
+    pub train_accuracy: f64,
+    /// The share of the fold's own rows, which it never saw, that it got right.
+    pub test_accuracy: f64,
+}
+
 /// An accuracy and its 95 % confidence interval.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     /// The share of right answers.
     pub accuracy: f64,
@@ -58,13 +69,15 @@ impl Estimate {
         Self { accuracy, interval }
     }
 
-    /// The mean of two independent estimates, such as the accuracies on a rare class and on the rest.
-    pub fn mean(self, other: Self) -> Self {
-        let accuracy = self.accuracy.midpoint(other.accuracy);
+    /// The mean of independent estimates. Of each class's own, that is the balanced accuracy, on
+    /// which guessing scores one over the number of classes whatever their sizes.
+    pub fn mean(parts: &[Self]) -> Self {
+        let count = parts.len().max(1) as f64;
+        let accuracy = parts.iter().map(|part| part.accuracy).sum::<f64>() / count;
         let reach = |end: usize| {
-            (self.interval[end] - self.accuracy).hypot(other.interval[end] - other.accuracy) / 2.0
+            parts.iter().map(|part| part.interval[end] - part.accuracy).fold(0.0, f64::hypot)
         };
-        Self { accuracy, interval: [accuracy - reach(0), accuracy + reach(1)] }
+        Self { accuracy, interval: [accuracy - reach(0) / count, accuracy + reach(1) / count] }
     }
 }
 

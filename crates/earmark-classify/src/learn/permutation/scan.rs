@@ -1,4 +1,4 @@
-//! The scan, which finds the class and feature of a difference that is confined to a few.
+//! The max-t test, which finds the class and feature of a difference that is confined to a few.
 //!
 //! Each class is set against the median of the other classes' means. Against their mean, one odd
 //! class would make all the others look odd too.
@@ -27,9 +27,9 @@ pub struct Scan {
 }
 
 impl Shuffles {
-    /// Compares the classes' means, feature by feature. `least_deviation` is added in quadrature
-    /// to the standard deviation within classes, so that a difference too small to matter does not
-    /// stand out on a feature that hardly varies.
+    /// The max-t test: compares the classes' means, feature by feature. `least_deviation` is added
+    /// in quadrature to the standard deviation within classes, so that a difference too small to
+    /// matter does not stand out on a feature that hardly varies.
     ///
     /// # Errors
     /// If `records` has not one row for each class given, or a value is not finite.
@@ -55,63 +55,73 @@ impl Shuffles {
     ) -> Result<Scan> {
         self.check(records)?;
         let blocks = Vec::from_iter(records.axis_chunks_iter(Axis(1), LANES));
+        let weights = self.weights();
         let scan_block = |records: &ArrayView2<f32>| {
-            let mut block = Block::new(self, *records, least_deviation);
-            let observed = block.observed();
+            let mut block = Block::new(self, &weights, *records, least_deviation);
+            let inverse_errors = block.compare(&self.orders[0]);
+            let differences = Vec::from_iter(block.differences());
             if on_residuals {
                 block.remove_class_means();
             }
-            (observed, dispatch!(Level::new(), simd => block.largest_under_each_labelling(simd)))
+            let largest = dispatch!(Level::new(), simd => block.largest_under_each_labelling(simd));
+            ((differences, inverse_errors), largest)
         };
+        let (observed, each_largest): (Vec<_>, Vec<_>) = blocks.par_iter().map(scan_block).unzip();
         let shape = (self.class_sizes.len(), records.ncols());
-        let (mut difference, mut t) = (Array2::zeros(shape), Array2::zeros(shape));
-        let mut largest = vec![0.0; self.orders.len()];
-        let scanned: Vec<_> = blocks.par_iter().map(scan_block).collect();
-        for (index, ((differences, inverse_errors), own_largest)) in scanned.into_iter().enumerate()
-        {
-            for feature in index * LANES..records.ncols().min((index + 1) * LANES) {
-                for (class, lanes) in differences.iter().enumerate() {
-                    difference[[class, feature]] = lanes[feature % LANES];
-                    t[[class, feature]] = lanes[feature % LANES] * inverse_errors[feature % LANES];
-                }
-            }
-            largest
-                .iter_mut()
-                .zip(own_largest)
-                .for_each(|(all, own)| *all = f64::from(own).max(*all));
-        }
+        let difference =
+            Array2::from_shape_fn(shape, |(class, at)| observed[at / LANES].0[class][at % LANES]);
+        let t = Array2::from_shape_fn(shape, |(class, at)| {
+            difference[[class, at]] * observed[at / LANES].1[at % LANES] * weights[class]
+        });
+        let over_blocks = |order| each_largest.iter().map(|own| own[order]).fold(0.0, f32::max);
+        let mut largest = Vec::from_iter((0..self.orders.len()).map(over_blocks).map(f64::from));
         largest[0] = t.iter().map(|t: &f32| f64::from(t.abs())).fold(0.0, f64::max);
         Ok(Scan { difference, t, null: Null(largest) })
+    }
+
+    /// What each class's `t` is multiplied by, against classes of equal size. The variance of its
+    /// difference goes with 1 / its size + the mean of 1 / the others' sizes.
+    fn weights(&self) -> Vec<f32> {
+        let (sizes, classes) = (&self.class_sizes, self.class_sizes.len() as f64);
+        let all: f64 = sizes.iter().map(|&size| 1.0 / size as f64).sum();
+        let variance = |&size: &usize| (all + (classes - 2.0) / size as f64) / (classes - 1.0);
+        let if_equal = 2.0 * classes / self.rows() as f64;
+        sizes.iter().map(|size| (if_equal / variance(size)).sqrt() as f32).collect()
     }
 }
 
 /// Up to [`LANES`] centred features, and room to work on them.
 struct Block<'a> {
     shuffles: &'a Shuffles,
+    weights: &'a [f32],
     rows: Vec<Lanes>,
     total_squares: Lanes,
     least_variance: f32,
     means: Vec<Lanes>,
+    /// The means, rising in each lane.
+    sorted: Vec<Lanes>,
 }
 
 impl<'a> Block<'a> {
-    fn new(shuffles: &'a Shuffles, records: ArrayView2<f32>, least_deviation: f32) -> Self {
+    fn new(of: &'a Shuffles, weights: &'a [f32], records: ArrayView2<f32>, least: f32) -> Self {
         let centred = &records - &(records.sum_axis(Axis(0)) / records.nrows() as f32);
         let padded =
             |row: ndarray::ArrayView1<f32>| lanes(|lane| row.get(lane).copied().unwrap_or(0.0));
         let rows = Vec::from_iter(centred.outer_iter().map(padded));
         Self {
-            shuffles,
+            shuffles: of,
+            weights,
             total_squares: squares(&rows),
             rows,
-            least_variance: (least_deviation * least_deviation).max(1e-30),
-            means: vec![[0.0; LANES]; shuffles.class_sizes.len()],
+            least_variance: (least * least).max(1e-30),
+            means: vec![[0.0; LANES]; weights.len()],
+            sorted: vec![[0.0; LANES]; weights.len()],
         }
     }
 
+    /// Follows a comparison under the true labelling.
     fn remove_class_means(&mut self) {
         let truth = &self.shuffles.orders[0];
-        self.compare(truth);
         for (mean, class) in self.means.iter().zip(self.shuffles.classes(truth)) {
             for &row in class {
                 let row = &mut self.rows[row as usize];
@@ -124,15 +134,21 @@ impl<'a> Block<'a> {
     #[simd]
     fn largest_under_each_labelling<S: Simd>(&mut self, _: S) -> Vec<f32> {
         let mut largest = Vec::with_capacity(self.shuffles.orders.len());
+        let are_equal = self.weights.iter().all(|&weight| weight == 1.0);
         for order in &self.shuffles.orders {
             let inverse_errors = self.compare(order);
-            self.sort_means();
-            let (sorted, last) = (&self.means, self.means.len() - 1);
-            let mut sizes = lanes(|lane| {
-                let above = sorted[last][lane] - sorted[last / 2][lane];
-                let below = sorted[last.div_ceil(2)][lane] - sorted[0][lane];
-                larger(above, below) * inverse_errors[lane]
-            });
+            let mut sizes = [0.0; LANES];
+            if are_equal {
+                // Only the highest and the lowest class can then have the largest.
+                let (sorted, [lower, upper]) = (&self.sorted, self.middle());
+                let (lowest, highest) = (&sorted[0], &sorted[sorted.len() - 1]);
+                sizes = lanes(|at| larger(highest[at] - lower[at], upper[at] - lowest[at]));
+            } else {
+                for (own, weight) in self.differences().zip(self.weights) {
+                    sizes = lanes(|lane| larger(sizes[lane], own[lane].abs() * weight));
+                }
+            }
+            sizes = lanes(|lane| sizes[lane] * inverse_errors[lane]);
             for half in [32, 16, 8, 4, 2, 1] {
                 for lane in 0..half {
                     sizes[lane] = larger(sizes[lane], sizes[lane + half]);
@@ -143,22 +159,23 @@ impl<'a> Block<'a> {
         largest
     }
 
-    /// Each class's differences under the true labelling, and one over their standard errors.
-    fn observed(&mut self) -> (Vec<Lanes>, Lanes) {
-        let inverse_errors = self.compare(&self.shuffles.orders[0]);
-        let means = self.means.clone();
-        self.sort_means();
-        let (lower, upper) = (&self.means[(means.len() - 1) / 2], &self.means[means.len() / 2]);
-        // Without a class of the upper half, the median is the lower of the middle two.
-        let difference = |own: &Lanes| {
-            lanes(|lane| {
-                own[lane] - if own[lane] >= upper[lane] { lower[lane] } else { upper[lane] }
-            })
-        };
-        (means.iter().map(difference).collect(), inverse_errors)
+    /// The middle two means, which are one with an odd number of classes.
+    #[inline(always)]
+    fn middle(&self) -> [&Lanes; 2] {
+        [&self.sorted[(self.sorted.len() - 1) / 2], &self.sorted[self.sorted.len() / 2]]
     }
 
-    /// Sets the classes' means, and returns one over the standard error of a difference of two.
+    /// Each class's mean less the median of the others'.
+    #[inline(always)]
+    fn differences(&self) -> impl Iterator<Item = Lanes> {
+        let [lower, upper] = self.middle();
+        // Without a class of the upper half, the median is the lower of the middle two.
+        self.means.iter().map(|own| {
+            lanes(|at| own[at] - if own[at] >= upper[at] { lower[at] } else { upper[at] })
+        })
+    }
+
+    /// Sets the means, and returns one over the standard error of a difference of equal classes.
     #[inline(always)]
     fn compare(&mut self, order: &[u32]) -> Lanes {
         let mut within = self.total_squares;
@@ -172,6 +189,7 @@ impl<'a> Block<'a> {
             *mean = lanes(|lane| sum[lane] * share);
             within = lanes(|lane| within[lane] - sum[lane] * mean[lane]);
         }
+        self.sort_means();
         let (rows, classes) = (self.rows.len() as f32, self.means.len() as f32);
         let (per_freedom, per_pair) = (1.0 / (rows - classes), 2.0 * classes / rows);
         lanes(|lane| {
@@ -183,12 +201,14 @@ impl<'a> Block<'a> {
     /// An insertion sort without branches, in every lane at once.
     #[inline(always)]
     fn sort_means(&mut self) {
-        for next in 1..self.means.len() {
+        for (next, mean) in self.means.iter().enumerate() {
+            let mut new = *mean;
             for index in (0..next).rev() {
-                let (a, b) = (self.means[index], self.means[index + 1]);
-                self.means[index] = lanes(|lane| if a[lane] > b[lane] { b[lane] } else { a[lane] });
-                self.means[index + 1] = lanes(|lane| larger(a[lane], b[lane]));
+                let old = self.sorted[index];
+                self.sorted[index + 1] = lanes(|lane| larger(old[lane], new[lane]));
+                new = lanes(|lane| if old[lane] > new[lane] { new[lane] } else { old[lane] });
             }
+            self.sorted[0] = new;
         }
     }
 }
@@ -218,7 +238,7 @@ mod tests {
 
     use super::*;
     use crate::Family;
-    use crate::permutation::tests::noise;
+    use crate::learn::permutation::tests::noise;
 
     #[test]
     fn only_the_odd_class_and_feature_stand_out() {
@@ -246,11 +266,14 @@ mod tests {
     }
 
     #[test]
-    fn two_classes_give_students_t() {
-        let shuffles = Shuffles::new(&[0, 0, 0, 1, 1, 1], 0, 0).unwrap();
-        let scan =
-            shuffles.scan(array![[1.0], [2.0], [3.0], [5.0], [6.0], [7.0]].view(), 0.0).unwrap();
-        assert_eq!(scan.difference, array![[-4.0], [4.0]]);
-        assert!((scan.t[[1, 0]] - 4.0 / (2.0_f32 / 3.0).sqrt()).abs() < 1e-5);
+    fn two_classes_give_students_t_whatever_their_sizes() {
+        let records = array![[1.0], [2.0], [3.0], [5.0], [6.0], [7.0]];
+        for (classes, difference, squared_error) in
+            [([0, 0, 0, 1, 1, 1], 4.0, 2.0_f32 / 3.0), ([0, 0, 1, 1, 1, 1], 3.75, 2.3125 * 0.75)]
+        {
+            let scan = Shuffles::new(&classes, 0, 0).unwrap().scan(records.view(), 0.0).unwrap();
+            assert_eq!(scan.difference, array![[-difference], [difference]]);
+            assert!((scan.t[[1, 0]] - difference / squared_error.sqrt()).abs() < 1e-5);
+        }
     }
 }

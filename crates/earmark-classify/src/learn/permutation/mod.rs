@@ -108,7 +108,7 @@ fn reaching(rising: &[f64], value: f64) -> usize {
     rising.len() - rising.partition_point(|&other| other < value - 1e-6 * value.abs())
 }
 
-/// Some statistics of the same shuffles, looked at together.
+/// Some statistics of the same shuffles, under the Westfall-Young correction for looking at all.
 #[derive(Debug, Clone)]
 pub struct Family {
     /// For each labelling, the fewest labellings that reach it on any statistic; rising.

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
+use crate::Estimate;
 use crate::error::{Error, Result, expect_at_least, expect_length};
 
 /// Keeps the confusion matrix, which class numbers index, within 128 MB.
@@ -50,6 +51,16 @@ impl Samples {
     /// One more than the highest class number.
     pub fn class_count(&self) -> usize {
         self.classes.iter().max().map_or(0, |highest| highest + 1)
+    }
+
+    /// The mean over classes of the share of a class's rows that `predictions` has right.
+    pub fn balanced_accuracy(&self, predictions: &[usize]) -> Estimate {
+        let mut answers = vec![Vec::new(); self.class_count()];
+        for ((&class, &group), &guess) in self.classes.iter().zip(&self.groups).zip(predictions) {
+            answers[class].push((group, guess == class));
+        }
+        answers.retain(|class| !class.is_empty());
+        Estimate::mean(&Vec::from_iter(answers.into_iter().map(Estimate::by_group)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The kernel test, which finds a difference that is spread thinly over many features.
+//! The maximum mean discrepancy (MMD), which finds a difference spread thinly over many features.
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, Axis};
@@ -11,9 +11,9 @@ use crate::Result;
 const BLOCK: usize = 2_048;
 
 impl Shuffles {
-    /// How much more alike rows of one class are than any two rows: the maximum mean discrepancy,
-    /// with a Gaussian kernel as wide as the median distance between standardised rows. Nothing in
-    /// the kernel depends on the classes. Time and memory grow with the square of the rows.
+    /// How much more alike rows of one class are than any two rows: the MMD, with a Gaussian
+    /// kernel as wide as the median distance between standardised rows. Nothing in the kernel
+    /// depends on the classes. Time and memory grow with the square of the rows.
     ///
     /// # Errors
     /// If `records` has not one row for each class given, or a value is not finite.
@@ -53,7 +53,7 @@ mod tests {
     use ndarray::s;
 
     use crate::Family;
-    use crate::permutation::tests::noise;
+    use crate::learn::permutation::tests::noise;
 
     #[test]
     fn a_slight_shift_of_many_features_is_found_where_a_scan_misses_it() {

@@ -13,7 +13,8 @@ pub struct Folds {
 }
 
 impl Folds {
-    /// Deals the groups to `count` folds in turn, so that folds are even in size and across classes.
+    /// Stratified group k-fold: deals the groups to `count` folds in turn, so that folds are even in
+    /// size and across classes.
     ///
     /// It goes class after class, and group after group, in order of first appearance, carrying on
     /// where the last class stopped. A group with several classes is dealt once, with the first.

@@ -8,7 +8,7 @@ use xgb::parameters::BoosterParameters;
 use xgb::{Booster, DMatrix, XGBResult};
 
 use crate::estimator::{Fitted, Schema, Training, linfa_classifier};
-use crate::tree::shares;
+use crate::learn::tree::shares;
 use crate::{BoostedTrees, Error, Result};
 
 /// Gradient-boosted trees from the XGBoost library. One fit uses one thread.

@@ -6,17 +6,7 @@ use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use crate::classifier::Insight;
-use crate::{Error, Estimate, Folds, Result, Samples};
-
-/// How one fold's model did.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct FoldScore {
-    /// The share of the training rows that it got right.
-    pub train_accuracy: f64,
-    /// The share of the fold's own rows, which it never saw, that it got right.
-    pub test_accuracy: f64,
-}
+use crate::{Error, Estimate, FoldScore, Folds, Result, Samples};
 
 /// The outcome of a cross-validation.
 #[derive(Debug, Clone, PartialEq)]
