@@ -116,7 +116,7 @@ fn the_samples_can_be_made_anew_and_are_small() {
     for (made, name) in [
         (sandbox.path("audit/results.json"), "audit-2.json"),
         (sandbox.path("out/results.json"), "equalise-2.json"),
-        (low_rate.path("model"), "labs.equaliser"),
+        (low_rate.path("model"), "labs-2.equaliser"),
         (low_rate.path("out/a/a_0001.sofa"), "equalised.sofa"),
         (sandbox.path("features.npz"), "features-2.npz"),
     ] {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Note;
+
 /// One lab, as measured from its files. Lists of values may be in any order and hold repeats.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lab {
@@ -77,13 +79,4 @@ pub struct Subject {
     /// [`Experiment::folds`](crate::Experiment::folds); `None` if they were not scored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fold: Option<usize>,
-}
-
-/// Why a file was left out, or how it was corrected.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Note {
-    /// The file's name.
-    pub file: String,
-    /// What happened, without the file's name, so that equal notes can be joined.
-    pub text: String,
 }

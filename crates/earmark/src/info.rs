@@ -11,7 +11,7 @@ use earmark_head::{DIFFUSE_FIELD_SPAN_DB, Head, coverage};
 use earmark_report::{FileInfo, HrtfInfo, SideCues};
 use earmark_sofa::{DataType, SofaFile};
 
-use crate::inventory::{angles, is_simulated};
+use crate::inventory::is_simulated;
 
 const PLOT_FFT_SIZE: usize = 512;
 
@@ -82,7 +82,7 @@ fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {
 
 fn hrtf_info(subject: &Subject, head: &Head) -> Result<HrtfInfo, Flaw> {
     let grid = head.grid();
-    let directions = Vec::from_iter(grid.directions().into_iter().map(angles));
+    let directions = grid.directions();
     let elevation_deg = |row: usize| head.direction(row).elevation_deg();
     let rows = || grid.points().iter().map(|point| point.0);
 
@@ -104,7 +104,7 @@ fn hrtf_info(subject: &Subject, head: &Head) -> Result<HrtfInfo, Flaw> {
     let side_rows = Vec::from_iter(side_rows.into_iter().flatten());
     let sides =
         side_rows.iter().zip(head.itd_s(side_rows.clone())?).map(|(&row, itd_s)| SideCues {
-            direction: angles(head.direction(row)),
+            direction: head.direction(row),
             itd_us: head.has_itd.then_some(1e6 * itd_s),
             ild_db: head.ild_db(row),
         });

@@ -1,50 +1,26 @@
 //! What went into a job, in the report's terms: the labs, their files and their common ground.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-
-use earmark_classify::{Estimate, Folds};
+use earmark_classify::Folds;
+use earmark_cohort::Cohort;
 use earmark_datasets::{Dataset, Registry};
-use earmark_features::{Band, CommonGround, Features, Lab, Member, Scaling, Subject};
+use earmark_features::{Band, CommonGround, Features, Lab, Member, Subject};
 use earmark_report as report;
 use earmark_simulate::SIMULATED_MARK;
-use earmark_sofa::Direction;
 use ndarray::Axis;
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
 
 use crate::Error;
 
-pub(crate) fn angles(direction: Direction) -> report::Direction {
-    report::Direction {
-        azimuth_deg: direction.azimuth_deg(),
-        elevation_deg: direction.elevation_deg(),
-    }
-}
-
-pub(crate) fn score(Estimate { accuracy, interval }: Estimate) -> report::Score {
-    report::Score { accuracy, interval }
-}
-
 /// Two decimals are plenty for a level or a time, and keep `results.json` small.
 pub(crate) fn rounded(value: impl Into<f64>) -> f64 {
-    // Adding zero turns -0 into 0.
-    (100.0 * value.into()).round() / 100.0 + 0.0
-}
-
-pub(crate) fn scaling(scaling: Scaling) -> report::Scaling {
-    match scaling {
-        Scaling::PerSubject => report::Scaling::PerSubject,
-        Scaling::PerLab => report::Scaling::PerLab,
-    }
+    report::rounded(value.into(), 2)
 }
 
 pub(crate) fn common_ground(ground: &CommonGround) -> report::CommonGround {
     report::CommonGround {
         rate_hz: ground.rate_hz,
         taps: ground.taps,
-        directions: ground.directions.iter().copied().map(angles).collect(),
+        directions: ground.directions.clone(),
         tolerance_deg: ground.tolerance_deg,
         limits: ground.limits.clone(),
     }
@@ -53,8 +29,8 @@ pub(crate) fn common_ground(ground: &CommonGround) -> report::CommonGround {
 /// Each lab as `all` its files show it, with the files of the `listed` people. Of those, the ones
 /// who were `chosen` for scoring get their fold.
 pub(crate) fn labs(
-    all: &Features,
-    listed: &Features,
+    all: &Cohort,
+    listed: &Cohort,
     chosen: &Features,
     folds: Option<&Folds>,
     registry: &Registry,
@@ -64,7 +40,6 @@ pub(crate) fn labs(
         let own = Vec::from_iter((0..ears.labs.len()).filter(|&ear| ears.labs[ear] == index));
         let spectra = ears.values.select(Axis(0), &own).mapv(f64::from);
         let mean = spectra.mean_axis(Axis(0)).and_then(|mean| mean.mean_axis(Axis(0)));
-        let notes = all.notes(index).into_iter();
         let scored = chosen.people_of(index);
         // Someone who visited two labs may be scored in only one.
         let fold = |person: usize| {
@@ -91,7 +66,7 @@ pub(crate) fn labs(
             subjects: (listed.people_of(index).into_par_iter())
                 .map(|member| subject(member, fold(member.person)))
                 .collect::<Result<_, _>>()?,
-            notes: notes.map(|note| report::Note { file: note.file, text: note.text }).collect(),
+            notes: all.notes(index),
             faults: Vec::from_iter(lab.fault.map(|fault| sentence(&fault.to_string()))),
         })
     };
@@ -145,22 +120,11 @@ fn credit(dataset: &Dataset) -> report::Dataset {
 }
 
 fn subject(member: &Member, fold: Option<usize>) -> Result<report::Subject, Error> {
-    let Subject { name, path, .. } = &*member.subject;
+    let name = &member.subject.name;
     Ok(report::Subject {
         name: name.rsplit_once('.').map_or(&name[..], |(stem, _)| stem).to_owned(),
         file: name.clone(),
-        sha256: sha256(path).map_err(Error::io(path))?,
+        sha256: member.subject.sha256()?,
         fold,
     })
-}
-
-fn sha256(path: &Path) -> std::io::Result<String> {
-    let (mut file, mut digest) =
-        (BufReader::with_capacity(1 << 18, File::open(path)?), Sha256::new());
-    while let block @ [_, ..] = file.fill_buf()? {
-        digest.update(block);
-        let length = block.len();
-        file.consume(length);
-    }
-    Ok(base16ct::lower::encode_string(&digest.finalize()))
 }

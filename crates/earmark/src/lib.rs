@@ -3,6 +3,7 @@
 mod apply;
 mod assess;
 mod audit;
+mod budget;
 // Public only for the binary and xtask.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -16,7 +17,9 @@ mod fetch;
 mod info;
 mod inventory;
 mod output_guard;
+mod permutation;
 mod reproduce;
+mod rows;
 mod split;
 
 pub use apply::{Applied, apply};
@@ -30,6 +33,7 @@ pub use fetch::reproduce_downloaded;
 pub use info::describe;
 pub use output_guard::{Claim, MODEL_FILE, check_apart};
 pub use reproduce::{control, reproduce, reproduce_simulated};
+pub use rows::{RowAudit, RowAuditing, audit};
 pub use split::{folds_in_turn, shuffled_folds};
 pub use {
     earmark_classify as classify, earmark_cohort as cohort, earmark_datasets as datasets,

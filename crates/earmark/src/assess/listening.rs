@@ -1,28 +1,21 @@
 //! What model listeners hear: of equalising, and of each lab's fingerprint alone.
 
-use std::path::Path;
-
-use earmark_equalise::{Equaliser, LabEqualiser};
-use earmark_features::{Member, Progress};
-use earmark_hearing::{Cues, Distance, Errors, Listener};
-use earmark_report::{Disturbance, Equalisation, Harm, LabDisturbance, LabHearing, Localisation};
+use earmark_cohort::{Cohort, Progress};
+use earmark_equalise::Equaliser;
+use earmark_hearing::{Cues, Distance, Errors, Head, Listener};
+use earmark_report::CaveatKind::{Altered, LeftOut, Sampled};
+use earmark_report::{Disturbance, Harm, LabDisturbance, LabHearing, Localisation};
 use earmark_sofa::even_directions;
 use rayon::prelude::*;
 
-use super::blame;
-use super::hrirs::{Hrirs, imposed};
-use super::views::written;
+use super::Noted;
+use super::imposed::imposed;
 use crate::Error;
-
-const MOST_LISTENERS_A_LAB: usize = 4;
-/// Fingerprints are imposed on one listener each of at most this many labs.
-const MOST_DISTURBED: usize = 4;
-/// A listener's grid is thinned to the measurements nearest to this many even directions.
-const DIRECTIONS: usize = 600;
+use crate::budget::{DISTURBED_LABS, LISTENER_DIRECTIONS as DIRECTIONS, LISTENERS};
 
 /// Someone's cues before and after equalising.
 struct Heard {
-    ears: Hrirs,
+    ears: Head,
     own: Cues,
     equalised: Cues,
 }
@@ -33,30 +26,32 @@ struct Localised {
     errors: [Errors; 3],
 }
 
+/// What each lab's listeners hear of equalising, and what each fingerprint alone does to them.
+type Hearing = (Vec<LabHearing>, Option<Disturbance>);
+
 /// Lets some of `people` listen through `heard_through`, and then with `equaliser`'s offsets imposed.
 pub(super) fn assess(
-    people: &[&Member],
+    people: &Cohort,
+    setups: &[String],
     heard_through: &Equaliser,
     equaliser: &Equaliser,
-    results: &mut Equalisation,
+    seed: u64,
     progress: &dyn Progress,
-) -> Result<(), Error> {
-    let folder = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
-    let (seed, mut disturbed, mut sparse) = (results.seed, Vec::new(), Vec::new());
-    progress.begin("Listening", results.setups.len() + 1);
-    for members in people.chunk_by(|a, b| a.lab == b.lab) {
-        let setup = results.setups[members[0].lab].clone();
-        let lab = heard_through.for_lab(&setup)?;
-        let members = members.par_iter().take(MOST_LISTENERS_A_LAB);
-        let heard: Vec<_> =
-            members.map(|member| hear(member, &lab, folder.path())).collect::<Result<_, _>>()?;
+) -> Result<Noted<Hearing>, Error> {
+    let (mut hearing, mut disturbed, mut sparse) = (Vec::new(), Vec::new(), Vec::new());
+    progress.begin("Listening", setups.len() + 1);
+    for (lab, setup) in setups.iter().cloned().enumerate() {
+        let heard = hear(&people.select(|member| member.lab == lab), heard_through, &setup)?;
+        if heard.is_empty() {
+            continue;
+        }
         let distances =
             heard.iter().map(|person| Distance::between(&person.own, &person.equalised));
         let distances: Vec<_> = distances.collect::<Result<_, _>>()?;
         // Only a grid that is too sparse or too narrow stops a listener here.
         let localised: Option<Vec<_>> =
             (0..heard.len()).into_par_iter().map(|index| localise(&heard, index, seed)).collect();
-        results.hearing.push(LabHearing {
+        hearing.push(LabHearing {
             setup: setup.clone(),
             listeners: heard.len(),
             spectral_db: mean(&distances, |distance| distance.spectral_db),
@@ -68,75 +63,63 @@ pub(super) fn assess(
                 .map(|all| harms(&Vec::from_iter(all.iter().map(|one| one.errors)))),
         });
         match localised.into_iter().flatten().zip(heard).next() {
-            Some((first, heard)) if disturbed.len() < MOST_DISTURBED => {
+            Some((first, heard)) if disturbed.len() < DISTURBED_LABS => {
                 disturbed.push((setup, heard.ears, first))
             }
             Some(_) => {}
             None => sparse.push(setup),
         }
         progress.step();
+        progress.check()?;
     }
-    results.caveats.push(format!(
-        "Distances and localisation rest on up to {MOST_LISTENERS_A_LAB} people of \
-                       each lab, at up to {DIRECTIONS} directions, so one lab’s harm is rough."
-    ));
+    let mut caveats = vec![Sampled.says(format!(
+        "Distances and localisation rest on up to {LISTENERS} people of each lab, at up to \
+         {DIRECTIONS} directions, so one lab’s harm is rough."
+    ))];
     if !sparse.is_empty() {
-        results.caveats.push(format!(
+        caveats.push(LeftOut.says(format!(
             "A model listener needs a grid that covers most of the sphere, and a second person to \
              compare with. So there are no localisation errors for {}.",
             sparse.join(", ")
-        ));
+        )));
+    }
+    let learns = equaliser.method().learns();
+    if !learns || disturbed.is_empty() {
+        let why = "This method learns no correction, so there is none to draw or to impose on a \
+                   listener.";
+        caveats.extend((!learns).then(|| LeftOut.says(why)));
+        return Ok(((hearing, None), caveats));
     }
 
-    if !equaliser.method().learns() {
-        results.caveats.push(
-            "This method learns no correction, so there is none to draw or to impose on a \
-             listener."
-                .into(),
-        );
-    } else if !disturbed.is_empty() {
-        let disturb = |setup: &String| {
-            let lab = equaliser.for_lab(setup)?;
-            let errors = disturbed.iter().filter_map(
-                |(_, ears, Localised { listener, errors: [own, _, other] })| {
-                    let cues = imposed(ears, &lab)?.cues();
-                    Some(
-                        cues.and_then(|cues| listener.localise(&cues, seed))
-                            .map(|imposed| [*own, imposed, *other]),
-                    )
-                },
-            );
-            Ok(LabDisturbance {
-                setup: setup.clone(),
-                localisation: harms(&errors.collect::<Result<Vec<_>, _>>()?),
-            })
-        };
-        let labs =
-            results.setups.par_iter().with_max_len(1).map(disturb).collect::<Result<_, Error>>()?;
-        results.disturbance = Some(Disturbance {
-            listeners_from: disturbed.into_iter().map(|one| one.0).collect(),
-            labs,
-        });
-        results.caveats.push(
-            "Where a lab has no measurement, its imposed fingerprint is that of its nearest one, \
-             which is a guess for a sparse grid."
-                .into(),
-        );
-    }
-    Ok(())
+    let disturb = |setup: &String| {
+        let (lab, mut errors) = (equaliser.for_lab(setup)?, Vec::new());
+        for (_, ears, Localised { listener, errors: [own, _, other] }) in &disturbed {
+            if let Some(ears) = imposed(ears, &lab) {
+                errors.push([*own, listener.localise(&Cues::of(&ears)?, seed)?, *other]);
+            }
+        }
+        Ok(LabDisturbance { setup: setup.clone(), localisation: harms(&errors) })
+    };
+    let labs = setups.par_iter().with_max_len(1).map(disturb).collect::<Result<_, Error>>()?;
+    let listeners_from = disturbed.into_iter().map(|one| one.0).collect();
+    caveats.push(Altered.says(
+        "Where a lab has no measurement, its imposed fingerprint is that of its nearest one, which \
+         is a guess for a sparse grid.",
+    ));
+    Ok(((hearing, Some(Disturbance { listeners_from, labs })), caveats))
 }
 
-fn hear(member: &Member, lab: &LabEqualiser, folder: &Path) -> Result<Heard, Error> {
-    // Both sides alike, as the equaliser writes each direction with its mirror image.
-    let left =
-        even_directions(DIRECTIONS).into_iter().filter(|direction| direction.lateral_deg() > 0.0);
-    let wanted = Vec::from_iter(
-        left.take(DIRECTIONS / 2).flat_map(|direction| [direction, direction.mirrored()]),
-    );
-    let ears = Hrirs::load(&member.subject, &wanted).map_err(blame(member))?;
-    let equalised =
-        Hrirs::load(&written(member, lab, &wanted, folder)?, &wanted).map_err(blame(member))?;
-    Ok(Heard { own: ears.cues()?, equalised: equalised.cues()?, ears })
+fn hear(people: &Cohort, equaliser: &Equaliser, lab: &str) -> Result<Vec<Heard>, Error> {
+    let left = even_directions(DIRECTIONS).into_iter().filter(|at| at.lateral_deg() > 0.0);
+    let (wanted, lab) = (Vec::from_iter(left), equaliser.for_lab(lab)?);
+    let needed = [&wanted[..], &equaliser.anchors()].concat();
+    let heard = people.each_head("", &(), |_, head| {
+        let (ears, equalised) =
+            (head.near(&wanted), lab.equalise_head(&head.near(&needed))?.near(&wanted));
+        Ok(Cues::of(&ears)
+            .and_then(|own| Ok(Heard { own, equalised: Cues::of(&equalised)?, ears })))
+    })?;
+    Ok(heard.into_iter().collect::<Result<_, _>>()?)
 }
 
 /// One person listens, with the next as the other person.

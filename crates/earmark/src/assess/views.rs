@@ -1,29 +1,27 @@
-//! What the judges see of some people's files, as they are or as an equaliser writes them.
+//! What the judges see of some people's heads, as they are or as an equaliser makes them.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use earmark_equalise::{Equaliser, LabEqualiser};
-use earmark_features::{
-    Band, CommonGround, Directions, Ears, Features, Intake, Keep, Lab, Member, Subject, Wishes,
-};
+use earmark_cohort::Cohort;
+use earmark_equalise::Equaliser;
+use earmark_features::{Band, CommonGround, Directions, Ears, Features, Keep, Wishes};
+use earmark_report::CaveatKind::{Altered, LeftOut, Sampled};
 use earmark_report::View;
 use earmark_sofa::Direction;
-use rayon::prelude::*;
 
-use super::blame;
+use super::Noted;
 use crate::Error;
+use crate::budget::JUDGED_DIRECTIONS;
 use crate::draws::spaced;
 
-/// The judges see at most this many directions on the horizontal plane, and as many off it.
-const MOST_DIRECTIONS: usize = 16;
+/// Where labs share no direction, each gives its nearest measurement within this angle.
+const REACH_DEG: f64 = 30.0;
 
-/// Where and how finely files are looked at.
+/// Where and how finely heads are looked at.
 pub(super) struct Viewpoint {
-    labs: Vec<Lab>,
     /// The horizontal plane; or, where the labs share none of it, any directions.
     plane: CommonGround,
     off_plane: Option<CommonGround>,
+    /// The directions of both, and the equaliser's anchors.
+    needed: Vec<Direction>,
 }
 
 /// Some people's ears, in the order in which the people were given.
@@ -36,94 +34,74 @@ pub(super) struct Views {
 }
 
 impl Viewpoint {
-    pub fn new(features: &Features, equaliser: &Equaliser, caveats: &mut Vec<String>) -> Self {
+    pub fn new(cohort: &Cohort, equaliser: &Equaliser) -> Result<Noted<Self>, Error> {
         let wishes = Wishes { directions: Directions::Shared, ..Wishes::default() };
-        let shared = CommonGround::of(features.labs(), &wishes)
-            .map(|ground| ground.directions)
-            .unwrap_or_default();
-        let (mut level, mut elevated): (Vec<_>, Vec<_>) = shared
-            .into_iter()
+        let shared = CommonGround::of(cohort.labs(), &wishes).map(|ground| ground.directions);
+        let (mut level, mut elevated): (Vec<_>, Vec<_>) = (shared.unwrap_or_default().into_iter())
             .partition(|direction| direction.elevation_deg().abs() <= wishes.tolerance_deg);
+        let mut caveats = Vec::new();
         if level.is_empty() {
-            (level, elevated) = (features.ground().directions.clone(), Vec::new());
-            caveats.push(
+            (level, elevated) = (equaliser.anchors(), Vec::new());
+            caveats.push(Altered.says(
                 "The labs share no horizontal direction, so classifiers see each lab’s nearest \
                  measurements to directions at any elevation, and may tell the labs by their \
-                 angles alone."
-                    .into(),
-            );
+                 angles alone.",
+            ));
         } else if elevated.is_empty() {
-            caveats.push(
-                "The labs share no direction off the horizontal plane, so no classifier looks \
-                 there."
-                    .into(),
-            );
+            let why = "The labs share no direction off the horizontal plane, so no classifier looks there.";
+            caveats.push(LeftOut.says(why));
         }
-        if level.len().max(elevated.len()) > MOST_DIRECTIONS {
-            caveats.push(format!(
-                "Classifiers see at most {MOST_DIRECTIONS} directions on the horizontal plane and \
+        if level.len().max(elevated.len()) > JUDGED_DIRECTIONS {
+            caveats.push(Sampled.says(format!(
+                "Classifiers see at most {JUDGED_DIRECTIONS} directions on the horizontal plane and \
                  as many off it, of the {} and {} that the labs share.",
                 level.len(),
                 elevated.len()
-            ));
+            )));
         }
-        let ground = |directions: &[Direction]| {
-            let mut ground = features.ground().clone();
-            (ground.taps, ground.directions) =
-                (ground.taps.min(equaliser.taps()), spaced(directions, MOST_DIRECTIONS));
-            ground
+        let [level, elevated] = [level, elevated].map(|all| spaced(&all, JUDGED_DIRECTIONS));
+        let ground = |directions: &[Direction]| -> Result<_, Error> {
+            let directions = Directions::Listed(directions.to_vec());
+            let wishes = Wishes { directions, tolerance_deg: REACH_DEG, ..Wishes::default() };
+            let mut ground = CommonGround::of(cohort.labs(), &wishes)?;
+            ground.taps = ground.taps.min(equaliser.taps());
+            Ok(ground)
         };
-        Self {
-            labs: features.labs().to_vec(),
-            plane: ground(&level),
-            off_plane: (!elevated.is_empty()).then(|| ground(&elevated)),
-        }
-    }
-
-    /// The original files.
-    pub fn before(&self, people: &[&Member]) -> Result<Views, Error> {
-        self.look(people, people.iter().map(|member| member.subject.clone()).collect())
-    }
-
-    /// The files that an equaliser writes.
-    pub fn after(&self, people: &[&Member], equaliser: &Equaliser) -> Result<Views, Error> {
-        let folder = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
-        let directions = Vec::from_iter(
-            self.off_plane
-                .iter()
-                .chain([&self.plane])
-                .flat_map(|ground| &ground.directions)
-                .copied(),
-        );
-        let labs = self.labs.par_iter().map(|lab| equaliser.for_lab(&lab.name));
-        let labs = labs.collect::<Result<Vec<_>, _>>()?;
-        let write = |member: &&Member| {
-            written(member, &labs[member.lab], &directions, folder.path()).map(Arc::new)
-        };
-        self.look(people, people.par_iter().with_max_len(1).map(write).collect::<Result<_, _>>()?)
-    }
-
-    fn look(&self, people: &[&Member], files: Vec<Arc<Subject>>) -> Result<Views, Error> {
-        // With a lab to itself no file is left out as another's copy, so the ears keep their order.
-        let alone = |(member, file): (&&Member, Arc<Subject>)| {
-            let mut lab = self.labs[member.lab].clone();
-            lab.subjects = vec![file];
-            lab
-        };
-        let labs = Vec::from_iter(people.iter().zip(files).map(alone));
-        let (own_labs, own_people): (Vec<_>, Vec<_>) =
-            people.iter().flat_map(|member| [(member.lab, member.person); 2]).unzip();
-        let labelled =
-            |ears: Ears| Ears { labs: own_labs.clone(), people: own_people.clone(), ..ears };
-        let harmonised = |ground: &CommonGround| ground.harmonise(&labs, Keep::default(), &());
         let (plane, off_plane) =
-            (harmonised(&self.plane)?, self.off_plane.as_ref().map(harmonised).transpose()?);
+            (ground(&level)?, (!elevated.is_empty()).then(|| ground(&elevated)).transpose()?);
+        Ok((
+            Self { plane, off_plane, needed: [level, elevated, equaliser.anchors()].concat() },
+            caveats,
+        ))
+    }
+
+    /// Some people on the plane, with as much of their heads held as every look needs.
+    pub fn hold(&self, people: &Cohort) -> Result<Features, Error> {
+        let held = people.map_heads(|_, head| Ok(head.near(&self.needed)))?;
+        Ok(self.plane.features_of(&held, Keep::default(), &())?)
+    }
+
+    /// Their heads as they are.
+    pub fn before(&self, plane: &Features) -> Result<Views, Error> {
+        let off_plane =
+            self.off_plane.as_ref().map(|ground| ground.features_of(plane, Keep::default(), &()));
         Ok(Views {
-            plane: labelled(plane.magnitude_db(Band::ALL)),
-            off_plane: off_plane.map(|features| labelled(features.magnitude_db(Band::ALL))),
-            waveform: labelled(plane.timing(&())?.waveform),
+            plane: plane.magnitude_db(Band::ALL),
+            off_plane: off_plane.transpose()?.map(|features| features.magnitude_db(Band::ALL)),
+            waveform: plane.timing(&())?.waveform,
             frequencies_hz: self.plane.frequencies_hz(),
         })
+    }
+
+    /// Their heads as an equaliser makes them.
+    pub fn after(&self, people: &Cohort, equaliser: &Equaliser) -> Result<Views, Error> {
+        let labs: Vec<_> = people
+            .labs()
+            .iter()
+            .map(|lab| equaliser.for_lab(&lab.name))
+            .collect::<Result<_, _>>()?;
+        let equalised = people.map_heads(|member, head| labs[member.lab].equalise_head(head))?;
+        self.before(&self.plane.features_of(&equalised, Keep::default(), &())?)
     }
 }
 
@@ -156,17 +134,4 @@ impl Views {
             frequencies_hz: self.frequencies_hz.clone(),
         }
     }
-}
-
-/// Equalises a member at some directions into a real file in `folder`, and opens that.
-pub(super) fn written(
-    member: &Member,
-    lab: &LabEqualiser,
-    directions: &[Direction],
-    folder: &Path,
-) -> Result<Subject, Error> {
-    let sofa = lab.equalise_at(&member.subject, directions).map_err(blame(member))?;
-    let path = folder.join(format!("{}-{}.sofa", member.lab, member.person));
-    sofa.write(&path).map_err(earmark_equalise::Error::from)?;
-    Subject::open(path, &Intake::default()).map_err(blame(member))
 }
