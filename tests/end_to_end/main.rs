@@ -14,6 +14,7 @@ mod explain;
 #[cfg(unix)]
 mod faults;
 mod features;
+mod grid;
 mod info;
 mod leaks;
 mod limits;
@@ -21,6 +22,7 @@ mod limits;
 mod names;
 mod real_files;
 mod real_labs;
+mod real_sphere;
 mod rows;
 mod screening;
 mod stored;

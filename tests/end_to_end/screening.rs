@@ -118,9 +118,11 @@ impl Bench {
             }
         }
         self.people[12].clone().with("plane-only").write(&odd).unwrap();
-        for command in ["equalise fit own x --out model", "equalise apply model own --out out"] {
-            assert_mentions(&self.sandbox.refuse(command), &["odd.sofa", "too sparse"]);
-        }
+        assert_mentions(
+            &self.sandbox.refuse("equalise fit own x --out model"),
+            &["odd.sofa", "too sparse"],
+        );
+        self.sandbox.run("equalise apply model own --out out");
     }
 
     fn dead_directions_count_as_not_measured(&self) {

@@ -76,16 +76,19 @@ fn stored_results_are_written_again_with_nothing_lost() {
 }
 
 #[test]
-fn the_stored_equaliser_gives_the_stored_file() {
+fn the_stored_equalisers_give_the_stored_files() {
     let sandbox = low_rate_labs(1);
-    let equaliser = Equaliser::read(sample("labs.equaliser")).unwrap();
-    assert_eq!(Vec::from_iter(equaliser.labs()), ["a", "b"]);
-    sandbox.run_on("equalise apply --out out", [sample("labs.equaliser"), "a".into()]);
+    for (model, file) in [("labs", "equalised"), ("labs-2", "equalised"), ("grid-2", "grid-2")] {
+        let path = sample(&format!("{model}.equaliser"));
+        assert_eq!(Vec::from_iter(Equaliser::read(&path).unwrap().labs()), ["a", "b"]);
+        sandbox.run_on(&format!("equalise apply --out {model}"), [path, "a".into()]);
 
-    let stored = Subject::open(sample("equalised.sofa"), &Intake::default()).unwrap();
-    assert_eq!(stored.equalised(), Some(Equalised::FittedOn));
-    let (stored, new) = (responses(&stored.path), responses(&sandbox.path("out/a/a_0001.sofa")));
-    assert!((&new - &stored).pow2().sum() < 1e-6 * stored.pow2().sum());
+        let stored = Subject::open(sample(&format!("{file}.sofa")), &Intake::default()).unwrap();
+        assert_eq!(stored.equalised(), Some(Equalised::FittedOn));
+        let (stored, new) =
+            (responses(&stored.path), responses(&sandbox.path(model).join("a/a_0001.sofa")));
+        assert!((&new - &stored).pow2().sum() < 1e-6 * stored.pow2().sum(), "{model}");
+    }
 }
 
 #[test]
@@ -111,13 +114,15 @@ fn the_samples_can_be_made_anew_and_are_small() {
         .run("features a b --subjects 5 --directions 0,90,180,270 --length 64 --out features.npz");
     let low_rate = low_rate_labs(10);
     low_rate.run("equalise fit a b --out model");
-    low_rate.run("equalise apply model a --out out");
+    low_rate.run("equalise fit a b --grid 12 --out on-grid");
+    low_rate.run("equalise apply on-grid a --out out");
     let folder = std::env::var_os("EARMARK_SAMPLES_OUT").map_or(sandbox.path(""), PathBuf::from);
     for (made, name) in [
         (sandbox.path("audit/results.json"), "audit-2.json"),
         (sandbox.path("out/results.json"), "equalise-2.json"),
         (low_rate.path("model"), "labs-2.equaliser"),
-        (low_rate.path("out/a/a_0001.sofa"), "equalised.sofa"),
+        (low_rate.path("on-grid"), "grid-2.equaliser"),
+        (low_rate.path("out/a/a_0001.sofa"), "grid-2.sofa"),
         (sandbox.path("features.npz"), "features-2.npz"),
     ] {
         let bytes = fs::read(made).unwrap();

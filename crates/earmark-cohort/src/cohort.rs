@@ -27,7 +27,8 @@ pub struct Member {
     pub subject: Arc<Subject>,
     /// All that is odd about it.
     pub findings: Vec<Finding>,
-    pub(crate) signature: Arc<Signature>,
+    /// What it is compared with other heads by.
+    pub signature: Arc<Signature>,
     held: Option<Arc<Head>>,
 }
 
@@ -154,9 +155,18 @@ impl Cohort {
         progress: &dyn Progress,
         work: impl Fn(&Member, &Head) -> Result<T, Flaw> + Sync,
     ) -> Result<Vec<T>, Error> {
+        self.each_member(stage, progress, |member| work(member, &*member.head()?))
+    }
+
+    /// The same for work that needs no head.
+    pub fn each_member<T: Send>(
+        &self,
+        stage: &str,
+        progress: &dyn Progress,
+        work: impl Fn(&Member) -> Result<T, Flaw> + Sync,
+    ) -> Result<Vec<T>, Error> {
         let outcomes = progress.each(stage, &self.members, |member| {
-            (member.head().and_then(|head| work(member, &head)))
-                .map_err(|flaw| member.subject.with_flaw(flaw))
+            work(member).map_err(|flaw| member.subject.with_flaw(flaw))
         })?;
         match Vec::from_iter(outcomes.iter().filter_map(|outcome| outcome.as_ref().err().cloned()))
         {
@@ -174,6 +184,16 @@ impl Cohort {
             Ok(Member { held: Some(change(member, head)?.into()), ..member.clone() })
         })?;
         Ok(Self { labs: self.labs.clone(), members })
+    }
+
+    /// The same, with these people marked as fitted on too.
+    pub fn marking_fitted(&self, people: &HashSet<usize>) -> Self {
+        let mut marked = self.clone();
+        marked
+            .members
+            .iter_mut()
+            .for_each(|member| member.was_fitted_on |= people.contains(&member.person));
+        marked
     }
 
     /// The labs, with all their usable files, whether chosen here or not.

@@ -54,7 +54,12 @@ pub(crate) fn number_people(labs: &[Lab], members: &mut [Member]) {
     let is_same = |a: usize, b: usize| {
         let (first, second) = (&members[a], &members[b]);
         measurements[a] == measurements[b]
-            || (first.subject.origin.is_some() && first.subject.origin == second.subject.origin)
+            || first
+                .subject
+                .origin
+                .as_ref()
+                .zip(second.subject.origin.as_ref())
+                .is_some_and(|(a, b)| a.who() == b.who())
             || (have_pattern[a]
                 && have_pattern[b]
                 && is_compared(first)

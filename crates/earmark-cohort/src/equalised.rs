@@ -27,6 +27,10 @@ impl Equalised {
     /// The global attribute that holds the [id](crate::Signature::id) of the original measurement.
     pub const ORIGINAL_ATTRIBUTE: &str = "EarmarkOriginal";
 
+    /// The global attribute that has a letter for each measurement of a file on a grid: `1` if it
+    /// is covered, and `0` if it is a guess, which earmark passes over when it reads the file.
+    pub const COVERED_ATTRIBUTE: &str = "EarmarkCovered";
+
     /// The text of [`Self::ATTRIBUTE`].
     pub fn text(self) -> &'static str {
         match self {

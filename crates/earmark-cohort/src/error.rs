@@ -83,6 +83,11 @@ pub enum Error {
         /// A line for each lab on what it holds.
         holdings: String,
     },
+    /// None of this many directions of a grid lies near the measurements of every subject.
+    #[error(
+        "none of the grid's {0} directions is covered by every subject; choose a denser grid, or leave the sparsest lab out"
+    )]
+    NothingCovered(usize),
     /// A setting cannot be met.
     #[error("the {setting} is {found}, but must be {expected}")]
     Setting {

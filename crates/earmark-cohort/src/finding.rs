@@ -193,6 +193,12 @@ pub enum Flaw {
     /// An equaliser wrote it.
     #[error("earmark has equalised it already; give the original")]
     Equalised,
+    /// Nothing was taken out of it that could be put back.
+    #[error("it has not been equalised, so there is nothing to carry back")]
+    NotEqualised,
+    /// Levels were given to an equaliser that has another grid, or none.
+    #[error("its levels are not on the equaliser's grid")]
+    OffGrid,
     /// Its rate, the first, is below an equaliser's.
     #[error("its rate of {0} Hz is below the equaliser's {1} Hz; fit one with this file")]
     RateTooLow(f64, f64),

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::listed;
-use crate::{BadFile, Error, Fault, Flaw, Folder, Intake, Subject};
+use crate::{BadFile, Error, Fault, Flaw, Folder, Intake, Origin, Subject};
 
 /// One measurement setup.
 #[derive(Clone, Debug)]
@@ -113,14 +113,15 @@ impl Lab {
     fn take_one_file_each(&mut self, candidates: Vec<(usize, Subject)>) {
         let mut by_rank = Vec::from_iter(&candidates);
         by_rank.sort_by_key(|(rank, _)| rank);
+        let key = |origin: &Origin| (origin.dataset.clone(), origin.person.clone());
         let mut best = HashMap::new();
         for (_, subject) in by_rank {
             if let Some(origin) = &subject.origin {
-                best.entry(origin.clone()).or_insert_with(|| subject.name.clone());
+                best.entry(key(origin)).or_insert_with(|| subject.name.clone());
             }
         }
         for (_, subject) in candidates {
-            match subject.origin.as_ref().map(|origin| &best[origin]) {
+            match subject.origin.as_ref().map(|origin| &best[&key(origin)]) {
                 Some(kept) if *kept != subject.name => {
                     self.note(subject.name, &format!("it is the same person as {kept}"));
                 }

@@ -10,6 +10,7 @@ use ndarray::{Array3, Axis};
 use sha2::{Digest, Sha256};
 
 use crate::screen::{Screened, Screening};
+use crate::subject::measured_sources;
 use crate::{Error, Finding, Flaw, Subject};
 
 impl Subject {
@@ -60,8 +61,8 @@ impl Subject {
         let header = file.header();
         let is_one_shell =
             !self.findings.iter().any(|found| matches!(found, Finding::SeveralRadii { .. }));
-        let (rows, sources): (Vec<_>, Vec<_>) = (header.sources.iter().enumerate())
-            .filter_map(|(row, source)| Some((row, (*source)?)))
+        let (rows, sources): (Vec<_>, Vec<_>) = (measured_sources(header).into_iter().enumerate())
+            .filter_map(|(row, source)| Some((row, source?)))
             .filter(|(_, source)| is_one_shell || self.is_at_radius(source.radius_m))
             .unzip();
         file.check_expansion(rows.len(), self.taps)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use earmark_datasets::{Recognised, Registry, Rule};
 use earmark_dsp::{EvenSpectrum, median};
 use earmark_head::Measurements;
-use earmark_sofa::{Attributes, DataType, Grid, Header, SofaFile, limits};
+use earmark_sofa::{Attributes, DataType, Grid, Header, Position, SofaFile, limits};
 
 use crate::shell::{is_same_radius, shells};
 use crate::{BadFile, Equalised, Finding, Flaw};
@@ -38,12 +38,21 @@ impl<'a> Intake<'a> {
 }
 
 /// Where a recognised file comes from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Origin {
     /// The dataset's id in the registry.
     pub dataset: String,
     /// The id that all files of this person share in it.
     pub person: String,
+    /// The id in this file's name, which the dataset's tables of anthropometry go by.
+    pub subject: String,
+}
+
+impl Origin {
+    /// What all files of one person have in common.
+    pub fn who(&self) -> (&str, &str) {
+        (&self.dataset, &self.person)
+    }
 }
 
 /// One file or array of two-eared responses, with known quirks corrected. No response is read until
@@ -109,7 +118,7 @@ impl Subject {
         let other_setup = recognised.as_ref().and_then(|file| file.variant.other_setup.clone());
         findings.extend(other_setup.map(Finding::OtherSetup));
 
-        let mut shells = shells(&header.sources);
+        let mut shells = shells(&measured_sources(header));
         let radii_m: Vec<_> = shells.iter().map(|shell| shell.radius_m).collect();
         let known_radius_m = quirks.and_then(Recognised::radius_m);
         if let Some(asked_m) = intake.radius_m.or(known_radius_m).filter(|_| shells.len() > 1) {
@@ -136,6 +145,7 @@ impl Subject {
             origin: recognised.map(|file| Origin {
                 dataset: file.dataset.id.clone(),
                 person: file.person().to_string(),
+                subject: file.subject.to_string(),
             }),
             attributes: header.attributes.clone(),
             rate_hz,
@@ -200,6 +210,18 @@ impl Subject {
     pub fn with_flaw(&self, flaw: Flaw) -> BadFile {
         BadFile { path: self.path.clone(), flaw }
     }
+}
+
+/// A file's sources, but for those at which it says that it holds a guess.
+pub(crate) fn measured_sources(header: &Header) -> Vec<Option<Position>> {
+    let covered = header.attribute(Equalised::COVERED_ATTRIBUTE).as_bytes();
+    let is_guess = |row: usize| covered.len() == header.sources.len() && covered[row] == b'0';
+    header
+        .sources
+        .iter()
+        .enumerate()
+        .map(|(row, source)| source.filter(|_| !is_guess(row)))
+        .collect()
 }
 
 fn check_kind(header: &Header) -> Result<(), Flaw> {

@@ -28,11 +28,16 @@ pub struct Itd {
 }
 
 impl Itd {
+    /// How much a frequency counts: the low-pass's power.
+    pub fn weight(hz: f64) -> f64 {
+        (1.0 + (hz / WAVEFORM_LOW_PASS_HZ).powi(8)).recip()
+    }
+
     /// For responses of up to `taps` samples.
     pub fn new(taps: usize, rate_hz: f64) -> Result<Self, Error> {
         let fft = with_room_to_ring(taps, rate_hz)?;
-        let weight = |hz: f64| (1.0 + (hz / WAVEFORM_LOW_PASS_HZ).powi(8)).recip();
-        let weights = bin_frequencies_hz(fft.size(), rate_hz).into_iter().map(weight).collect();
+        let weights =
+            bin_frequencies_hz(fft.size(), rate_hz).into_iter().map(Self::weight).collect();
         Ok(Self { rate_hz, weights, fft })
     }
 
@@ -122,7 +127,7 @@ fn lag(correlation: &[f64], height: impl Fn(f64) -> f64) -> f64 {
 }
 
 /// Where the `height` of a periodic signal peaks, between samples by a parabola; 0 if it is flat.
-pub(crate) fn peak_position(signal: &[f64], height: impl Fn(f64) -> f64) -> f64 {
+pub fn peak_position(signal: &[f64], height: impl Fn(f64) -> f64) -> f64 {
     let heights = signal.iter().map(|&value| height(value)).enumerate();
     let Some((peak, at)) = heights.max_by(|a, b| a.1.total_cmp(&b.1)) else { return 0.0 };
     let [before, after] =

@@ -35,9 +35,13 @@ pub(crate) struct AnalysisGrid {
     pub personal_knots: Range<usize>,
 }
 
+pub(crate) fn taps_at(rate_hz: f64) -> usize {
+    ((DURATION_S * rate_hz).round() as usize).max(16)
+}
+
 impl AnalysisGrid {
     pub fn new(method: Method, rate_hz: f64, anchors: &[Direction]) -> Self {
-        let taps = ((DURATION_S * rate_hz).round() as usize).max(16);
+        let taps = taps_at(rate_hz);
         let (knots_hz, personal) = match method {
             Method::Population => {
                 let Band { low_hz, high_hz } = PERSONAL_BAND;
@@ -52,6 +56,17 @@ impl AnalysisGrid {
         };
         let personal_knots = personal.bins(&knots_hz);
         Self { method, rate_hz, taps, anchors: to_angles(anchors), knots_hz, personal_knots }
+    }
+
+    /// For a grid's levels in the bins of `taps`, which need no analysis, and are only written.
+    pub fn of_bins(rate_hz: f64, taps: usize) -> Self {
+        let knots_hz = bin_frequencies_hz(taps, rate_hz);
+        let front = [Direction::from_degrees(0.0, 0.0)];
+        Self {
+            personal_knots: 0..knots_hz.len(),
+            knots_hz,
+            ..Self::new(Method::Population, rate_hz, &front)
+        }
     }
 
     pub fn anchors(&self) -> Vec<Direction> {

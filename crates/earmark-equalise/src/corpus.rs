@@ -8,9 +8,9 @@ use earmark_sofa::Direction;
 
 use crate::analysis_grid::AnalysisGrid;
 use crate::anchors::anchors;
-use crate::correction::Fitted;
 use crate::coverage::{check_covers, check_within};
-use crate::spectra::{Analysed, Spectra};
+use crate::setup::Fitted;
+use crate::spectra::{Analysed, Spectra, digest};
 use crate::{Equaliser, Error, LEAST_PEOPLE, Method, Tuning};
 
 /// More people than this add nothing to a lab's mean that matters...
@@ -119,18 +119,16 @@ impl Person {
         everyone: &[Member],
     ) -> Result<Self, Flaw> {
         let (rows, directions): (Vec<_>, Vec<_>) = head.grid().points().iter().copied().unzip();
+        check_covers(&head.grid(), &analysis.anchors())?;
         let mut spectra = Spectra::new(analysis, head)?;
         let variants = everyone
             .iter()
             .filter(|other| other.person == member.person && other.index != member.index);
-        // A file that cannot be analysed is never written either.
+        // A file that cannot be read is never written either.
         let variants = variants.filter_map(|other| {
-            Some(Fitted::new(
-                &other.subject,
-                Spectra::new(analysis, &*other.head().ok()?).ok()?.digest(),
-            ))
+            Some(Fitted::new(&other.subject, digest(analysis, &*other.head().ok()?)))
         });
-        let first = Fitted::new(&member.subject, spectra.digest());
+        let first = Fitted::new(&member.subject, digest(analysis, head));
         Ok(Self {
             member: member.clone(),
             files: std::iter::once(first).chain(variants).collect(),

@@ -1,6 +1,5 @@
-//! What carries one lab's people to the target, and whom it was learnt from.
+//! What carries one lab's people to the target.
 
-use earmark_cohort::Subject;
 use earmark_sofa::{Direction, Grid};
 use ndarray::{Array1, Array2, Array3, Axis, s};
 use serde::{Deserialize, Serialize};
@@ -14,8 +13,6 @@ const LEAST_FADE: f64 = 0.3;
 /// What carries one lab to the target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Correction {
-    pub name: String,
-    pub fitted: Vec<Fitted>,
     /// Azimuths and elevations as the left ear has them. Any other direction takes its nearest's.
     pub directions: Vec<[f64; 2]>,
     /// The lab less the target, `[ear, direction, knot]`.
@@ -65,27 +62,5 @@ impl Correction {
             }
         }
         deviations
-    }
-}
-
-/// A file of someone whom a correction was fitted on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Fitted {
-    digest: [u8; 32],
-    /// The dataset and person, if the registry knows them.
-    origin: Option<(String, String)>,
-}
-
-impl Fitted {
-    pub fn new(subject: &Subject, digest: [u8; 32]) -> Self {
-        Self { digest, origin: subject.origin.clone().map(|from| (from.dataset, from.person)) }
-    }
-
-    pub fn is_same_file(&self, other: &Self) -> bool {
-        self.digest == other.digest
-    }
-
-    pub fn is_same_person(&self, other: &Self) -> bool {
-        self.is_same_file(other) || (self.origin.is_some() && self.origin == other.origin)
     }
 }

@@ -9,7 +9,7 @@ const REACH_DEG: f64 = 16.0;
 const MOST_GAPS: f64 = 0.2;
 /// A tracked head keeps most measurements this near to those of the lab's other people.
 const SCATTER_DEG: f64 = 4.0;
-const LEAST_ALIKE: f64 = 0.75;
+pub(crate) const LEAST_ALIKE: f64 = 0.75;
 
 fn share_near(directions: &[Direction], grid: &Grid, reach_deg: f64) -> f64 {
     let near = directions.iter().filter(|&&at| grid.nearest(at, reach_deg).is_some());
@@ -28,6 +28,14 @@ pub(crate) fn check_covers(own: &Grid, needed: &[Direction]) -> Result<(), Flaw>
     }
 }
 
+/// Whether a file has a measurement at each anchor as near as its lab's grid has.
+pub(crate) fn holds(own: &Grid, lab: &Grid, anchors: &[Direction]) -> bool {
+    let labs_deg = |at| lab.nearest_at_all(at).map_or(0.0, |point| point.1.angle_deg(at));
+    on_both_sides(anchors)
+        .into_iter()
+        .all(|at| own.nearest(at, labs_deg(at) + 2.0 * SCATTER_DEG).is_some())
+}
+
 /// Refuses a file with directions for which its lab has no correction.
 pub(crate) fn check_within(own: &Grid, lab: &Grid) -> Result<(), Flaw> {
     let is_known = |at: Direction| lab.nearest(at, REACH_DEG).is_some();
@@ -36,12 +44,13 @@ pub(crate) fn check_within(own: &Grid, lab: &Grid) -> Result<(), Flaw> {
     if beyond.is_empty() { Ok(()) } else { Err(Flaw::BeyondLab(beyond)) }
 }
 
-/// Refuses a file that was not measured on a lab's grid, and so not by its setup.
-pub(crate) fn check_alike(own: &Grid, lab: &Grid) -> Result<(), Flaw> {
-    let sizes = own.len().min(lab.len()) as f64 / own.len().max(lab.len()) as f64;
-    let shares = [(own, lab), (lab, own)].map(|(a, b)| share_near(&a.directions(), b, SCATTER_DEG));
-    match sizes.min(shares[0]).min(shares[1]) >= LEAST_ALIKE {
-        true => Ok(()),
-        false => Err(Flaw::ForeignGrid { own: own.len(), labs: lab.len() }),
-    }
+/// Whether a file's directions are among a lab's.
+pub(crate) fn is_part(own: &Grid, lab: &Grid) -> bool {
+    own.len() as f64 * LEAST_ALIKE <= lab.len() as f64
+        && share_near(&own.directions(), lab, SCATTER_DEG) >= LEAST_ALIKE
+}
+
+/// Whether a file was measured on a lab's grid.
+pub(crate) fn is_alike(own: &Grid, lab: &Grid) -> bool {
+    is_part(own, lab) && is_part(lab, own)
 }

@@ -22,7 +22,7 @@ pub enum Error {
     /// A lab has too few people to learn its correction from.
     #[error(
         "too few subjects: {lab} has {found} people to learn from, and {LEAST_PEOPLE} are needed; \
-         add people, or use the method diffuse-field, which needs none"
+         fit on a grid, where one is enough beside other labs, or add it to the other labs' equaliser"
     )]
     TooFewPeople {
         /// The lab.
@@ -30,6 +30,23 @@ pub enum Error {
         /// How many it has.
         found: usize,
     },
+    /// The labs have too few people in all to learn how people vary.
+    #[error(
+        "too few subjects: the labs have {found} people to learn from, and {needed} are needed in all; \
+         add people or labs, or use the method diffuse-field, which needs none"
+    )]
+    TooFewInAll {
+        /// How many they have.
+        found: usize,
+        /// How many are needed.
+        needed: usize,
+    },
+    /// Arrays were given to an equaliser that works on each lab's own directions.
+    #[error("this equaliser was fitted without a grid, so it takes only heads; fit one on a grid")]
+    NoGrid,
+    /// Arrays do not fit the equaliser.
+    #[error("expected {0}")]
+    Shape(String),
     /// The equaliser has no correction for a lab.
     #[error(
         "the equaliser does not know the lab {lab}, only {}; add it as a lab of its own",
@@ -95,7 +112,8 @@ impl Error {
             Self::KnownLab(_)
             | Self::UnknownTarget { .. }
             | Self::NoTarget(_)
-            | Self::Tuning(_) => Kind::Usage,
+            | Self::Tuning(_)
+            | Self::NoGrid => Kind::Usage,
             _ => Kind::Input,
         }
     }

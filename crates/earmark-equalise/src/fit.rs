@@ -11,7 +11,7 @@ use crate::matrix::barycentre;
 use crate::residuals::Residuals;
 use crate::sample::Sample;
 use crate::target::{Expansion, Target, Variation};
-use crate::{Corpus, Equaliser, Error, Method};
+use crate::{Corpus, Equaliser, Error, LEAST_PEOPLE, Method};
 
 impl Corpus {
     /// Fits an equaliser on the people who are `chosen`. The target is the lab named, or else the
@@ -23,11 +23,14 @@ impl Corpus {
     ) -> Result<Equaliser, Error> {
         let method = self.analysis.method;
         if !method.learns() {
-            let equaliser = Equaliser::new(self.analysis.clone(), None, Vec::new());
+            let equaliser =
+                Equaliser::new(self.analysis.clone(), None, Vec::new(), None, Vec::new());
             return target_lab.map_or(Ok(equaliser), |_| Err(Error::NoTarget(method)));
         }
-        let samples = self.samples(chosen)?;
-        let leader = target_lab.map(|name| position_of(name, &samples)).transpose()?;
+        let samples = self.samples(chosen, LEAST_PEOPLE)?;
+        let leader = target_lab
+            .map(|name| position_of(name, samples.iter().map(|lab| lab.name)))
+            .transpose()?;
 
         let target = self.mean_target(&samples, leader)?;
         let total_weight = samples.iter().map(Sample::weight).sum::<f64>();
@@ -43,7 +46,13 @@ impl Corpus {
             (Target { variation, ..target }, reshapings.into_iter().flatten());
         let labs = residuals.iter().map(|lab| lab.correction(&target, reshapings.next()));
         let labs = labs.collect::<Result<_, _>>()?;
-        Ok(Equaliser::new(self.analysis.clone(), Some(target), labs))
+        Ok(Equaliser::new(
+            self.analysis.clone(),
+            Some(target),
+            labs,
+            None,
+            samples.iter().map(|lab| lab.setup(None)).collect(),
+        ))
     }
 
     /// Adds these labs to an equaliser, against its frozen target, so that no other lab's files
@@ -54,25 +63,40 @@ impl Corpus {
         chosen: impl Fn(&Member) -> bool,
     ) -> Result<Equaliser, Error> {
         let mut extended = equaliser.clone();
-        let Some(target) = &equaliser.target else { return Ok(extended) };
-        if self.analysis != equaliser.analysis {
+        if self.analysis != equaliser.analysis || equaliser.sphere.is_some() {
             return Err(Error::OtherAnalysis);
         }
-        for sample in self.samples(chosen)? {
+        let Some(target) = &equaliser.target else { return Ok(extended) };
+        for sample in
+            self.samples(chosen, if target.variation.is_some() { 1 } else { LEAST_PEOPLE })?
+        {
             if equaliser.labs().any(|known| known == sample.name) {
                 return Err(Error::KnownLab(sample.name.to_owned()));
             }
             let residuals = Residuals::new(self, &sample, target, 0.0)?;
-            let reshaping =
-                target.variation.as_ref().map(|Variation { covariance, log_spread }| {
-                    residuals.transported_to(covariance).reshaping(log_spread)
-                });
-            extended.labs.push(residuals.correction(target, reshaping.transpose()?)?);
+            let (residuals, reshaping, uncertainty_db) = match &target.variation {
+                Some(variation) if sample.people.len() < LEAST_PEOPLE => {
+                    let (leaning, uncertainty_db) =
+                        residuals.leaning_on(&equaliser.labs, &variation.covariance);
+                    (leaning, None, Some(uncertainty_db))
+                }
+                Some(Variation { covariance, log_spread }) => {
+                    let reshaping = residuals.transported_to(covariance).reshaping(log_spread)?;
+                    (residuals, Some(reshaping), None)
+                }
+                None => (residuals, None, None),
+            };
+            extended.labs.push(residuals.correction(target, reshaping)?);
+            extended.setups.push(sample.setup(uncertainty_db));
         }
         Ok(extended)
     }
 
-    fn samples(&self, chosen: impl Fn(&Member) -> bool) -> Result<Vec<Sample<'_>>, Error> {
+    fn samples(
+        &self,
+        chosen: impl Fn(&Member) -> bool,
+        least: usize,
+    ) -> Result<Vec<Sample<'_>>, Error> {
         let of = |lab| {
             self.people.iter().filter(|one| one.member.lab == lab && chosen(&one.member)).collect()
         };
@@ -80,7 +104,7 @@ impl Corpus {
             .labs()
             .iter()
             .enumerate()
-            .map(|(index, lab)| Sample::new(&lab.name, of(index)))
+            .map(|(index, lab)| Sample::new(&lab.name, of(index), least))
             .collect()
     }
 
@@ -126,10 +150,15 @@ impl Corpus {
     }
 }
 
-fn position_of(name: &str, samples: &[Sample]) -> Result<usize, Error> {
-    let given = || samples.iter().map(|sample| sample.name.to_owned()).collect();
-    (samples.iter().position(|sample| sample.name == name))
-        .ok_or_else(|| Error::UnknownTarget { lab: name.to_owned(), given: given() })
+pub(crate) fn position_of<'a>(
+    name: &str,
+    labs: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, Error> {
+    let unknown = || Error::UnknownTarget {
+        lab: name.to_owned(),
+        given: labs.clone().map(String::from).collect(),
+    };
+    labs.clone().position(|lab| lab == name).ok_or_else(unknown)
 }
 
 #[cfg(test)]

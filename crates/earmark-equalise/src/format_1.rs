@@ -4,7 +4,8 @@ use ndarray::{Array, Array1, Array3, Axis, Dimension, Slice};
 
 use crate::Equaliser;
 use crate::analysis_grid::AnalysisGrid;
-use crate::correction::{Correction, Fitted, Reshaping};
+use crate::correction::{Correction, Reshaping};
+use crate::setup::{Fitted, Setup};
 use crate::store::short_digest;
 use crate::target::{Expansion, Target, Variation};
 
@@ -21,6 +22,7 @@ pub(crate) fn decode(body: &[u8]) -> Option<Equaliser> {
         variation.iter_mut().for_each(|variation| _ = take_lead(&mut variation.log_spread.0));
         Target { lab, mean_db: Expansion(mean_db), lead_us, colouring_db, variation }
     });
+    let mut setups = Vec::new();
     let labs =
         labs.into_iter().map(|(name, fitted, directions, mut offset_db, mut reshaping, ctf_db)| {
             reshaping.iter_mut().for_each(|reshaping| _ = take_lead(&mut reshaping.gain));
@@ -28,17 +30,20 @@ pub(crate) fn decode(body: &[u8]) -> Option<Equaliser> {
             let leads_us =
                 Some(take_lead(&mut offset_db)).filter(|leads_us| !leads_us.is_empty())?;
             let lead_offset_us = leads_us.mapv(f64::from).sum_axis(Axis(2)).sum_axis(Axis(0)) / 2.0;
-            Some(Correction {
+            let (people, angles, rates_hz) = (fitted.len(), directions.clone(), Vec::new());
+            setups.push(Setup {
                 name,
+                people,
+                uncertainty_db: None,
                 fitted,
-                directions,
-                offset_db,
-                lead_offset_us,
-                reshaping,
-                ctf_db,
-            })
+                angles,
+                radius_m: None,
+                rates_hz,
+            });
+            Some(Correction { directions, offset_db, lead_offset_us, reshaping, ctf_db })
         });
-    Some(Equaliser { analysis, target, labs: labs.collect::<Option<_>>()?, target_id })
+    let labs = labs.collect::<Option<_>>()?;
+    Some(Equaliser { analysis, target, labs, sphere: None, setups, target_id })
 }
 
 fn take_lead<T: Clone, D: Dimension>(values: &mut Array<T, D>) -> Array<T, D> {

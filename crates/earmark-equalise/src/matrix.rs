@@ -15,6 +15,14 @@ pub(crate) fn eigen(matrix: ArrayView2<f64>) -> (Array1<f64>, Array2<f64>) {
     (order.iter().map(|&index| eigen.eigenvalues[index].max(1e-9)).collect(), vectors)
 }
 
+/// `None` if it has none.
+pub(crate) fn inverse(matrix: &Array2<f32>) -> Option<Array2<f32>> {
+    let size = matrix.nrows();
+    let inverse = DMatrix::from_fn(size, size, |row, column| f64::from(matrix[[row, column]]))
+        .try_inverse()?;
+    Some(Array2::from_shape_fn((size, size), |at| inverse[at] as f32))
+}
+
 fn power(matrix: &Array2<f64>, exponent: f64) -> Array2<f64> {
     let (values, vectors) = eigen(matrix.view());
     (&vectors * &values.powf(exponent)).dot(&vectors.t())

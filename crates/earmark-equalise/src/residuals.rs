@@ -7,9 +7,9 @@ use crate::analysis_grid::to_angles;
 use crate::correction::{Correction, Reshaping};
 use crate::matrix::{bures_map, second_moment, smoothed};
 use crate::sample::Sample;
-use crate::shrink::shrunk_mean;
+use crate::shrink::{Prior, shrunk_mean};
 use crate::target::{Expansion, Observed, Target};
-use crate::{Corpus, Error, Method};
+use crate::{Corpus, Error, LEAST_PEOPLE, Method};
 
 /// A lab's people, less the target and the lab's offset from it.
 pub(crate) struct Residuals<'a> {
@@ -42,7 +42,7 @@ impl<'a> Residuals<'a> {
         let (analysis, personal) = (&corpus.analysis, corpus.analysis.personal());
         let mut residuals = sample.on_grid(Some(&target.mean_db))?;
         let mut offset_db = residuals.sum_axis(Axis(0)) / sample.people.len() as f32;
-        if analysis.method == Method::Population {
+        if analysis.method == Method::Population && sample.people.len() >= LEAST_PEOPLE {
             for knots in [personal.clone(), personal.end..analysis.knots()] {
                 let own = residuals.slice(s![.., .., .., knots.clone()]);
                 let mean = shrunk_mean(own, &sample.areas, share_in_target, &corpus.tuning);
@@ -59,6 +59,25 @@ impl<'a> Residuals<'a> {
         let rows = at_anchors.to_shape((at_anchors.len() / personal.len(), personal.len()));
         let covariance = rows.map(|rows| second_moment(rows.view())).unwrap_or_default();
         Ok(Self { corpus, sample, offset_db, residuals, covariance })
+    }
+
+    /// A lab of too few people for a covariance of its own. Its offset leans on the `others`', by
+    /// how people vary in the target. The standard error comes with it.
+    pub fn leaning_on(mut self, others: &[Correction], covariance: &Array2<f64>) -> (Self, f64) {
+        let (personal, people) =
+            (s![.., .., self.corpus.analysis.personal()], self.sample.people.len());
+        let both = |offset_db: &Array3<f32>| offset_db.slice(personal).sum_axis(Axis(0)) / 2.0;
+        // The others' offsets are shrunk already, so no sampling error is left to take off.
+        let prior = Prior::new(
+            covariance.view(),
+            others.iter().map(|lab| (both(&lab.offset_db), usize::MAX)),
+            1.0,
+        );
+        let everywhere = Vec::from_iter(0..self.sample.directions.len());
+        let (shrunk_db, variance) =
+            prior.shrunk(&both(&self.offset_db), &everywhere, people, 1.0, 1.0);
+        self.offset_db.slice_mut(personal).assign(&shrunk_db);
+        (self, variance.sqrt())
     }
 
     pub fn transported_to(&self, covariance: &Array2<f64>) -> Transported<'_> {
@@ -85,7 +104,7 @@ impl<'a> Residuals<'a> {
         target: &Target,
         reshaping: Option<Reshaping>,
     ) -> Result<Correction, Error> {
-        let Sample { name, people, directions, .. } = self.sample;
+        let directions = &self.sample.directions;
         let lead_offset_us = match self.sample.observed_lead_us().zip(target.lead_us.as_ref()) {
             Some((own, due)) => {
                 (own.values - due.at(directions.iter().copied())?).remove_axis(Axis(1))
@@ -93,8 +112,6 @@ impl<'a> Residuals<'a> {
             None => Array1::zeros(directions.len()),
         };
         Ok(Correction {
-            name: (*name).to_owned(),
-            fitted: people.iter().flat_map(|person| person.files.clone()).collect(),
             directions: to_angles(directions),
             offset_db: self.offset_db.clone(),
             lead_offset_us,

@@ -9,9 +9,9 @@ use ndarray::{Array1, Array2, Array4, Axis};
 use crate::analysis_grid::AnalysisGrid;
 use crate::corpus::Person;
 use crate::target::{Expansion, Observed};
-use crate::{Error, Method};
+use crate::{Error, Method, Setup};
 
-/// A lab's correction is learnt from at least this many people.
+/// With fewer people than this, a lab's correction has to lean on those of other labs.
 pub const LEAST_PEOPLE: usize = 10;
 
 /// One measurement counts for at most this many thousandths of the sphere, or a sparse lab would
@@ -30,7 +30,7 @@ pub(crate) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(name: &'a str, people: Vec<&'a Person>) -> Result<Self, Error> {
+    pub fn new(name: &'a str, people: Vec<&'a Person>, least: usize) -> Result<Self, Error> {
         let users = |grid: &&Arc<[Direction]>| {
             people.iter().filter(|other| other.directions.len() == grid.len()).count()
         };
@@ -38,7 +38,7 @@ impl<'a> Sample<'a> {
             .iter()
             .map(|person| &person.directions)
             .max_by_key(|grid| (users(grid), grid.len()));
-        let Some(directions) = commonest.filter(|_| people.len() >= LEAST_PEOPLE).cloned() else {
+        let Some(directions) = commonest.filter(|_| people.len() >= least).cloned() else {
             return Err(Error::TooFewPeople { lab: name.to_owned(), found: people.len() });
         };
         // A little for everyone, as a very dense grid has more points than areas are sampled at.
@@ -46,6 +46,12 @@ impl<'a> Sample<'a> {
         by_area(&Grid::of(&directions)).into_iter().for_each(|(index, _)| areas[index] += 1.0);
         let capped_areas = areas.iter().map(|area| area.min(MOST_AREA)).collect();
         Ok(Self { name, people, directions, areas, capped_areas })
+    }
+
+    pub fn setup(&self, uncertainty_db: Option<f64>) -> Setup {
+        let members = Vec::from_iter(self.people.iter().map(|person| person.member.clone()));
+        let files = self.people.iter().flat_map(|person| person.files.clone());
+        Setup::new(self.name, &members, files.collect(), uncertainty_db)
     }
 
     /// How much the lab counts in the target.
@@ -99,8 +105,8 @@ impl<'a> Sample<'a> {
         for Person { directions, analysed, .. } in &timed {
             let [left, right] = Grid::of(directions).nearest_for_each_ear(&self.directions);
             for (mean, (left, right)) in values.iter_mut().zip(left.into_iter().zip(right)) {
-                *mean += 5e5 * (analysed.itds_s[left][0] - analysed.itds_s[right][0])
-                    / timed.len() as f64;
+                *mean +=
+                    5e5 * (analysed.itds_s[left].0 - analysed.itds_s[right].0) / timed.len() as f64;
             }
         }
         let (directions, weights) = (&self.directions, &self.capped_areas);

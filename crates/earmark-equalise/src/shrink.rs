@@ -6,13 +6,17 @@
 //! `r` times its error's keeps the share `max(0, 1 - c / r)`: the positive-part James-Stein
 //! estimator (James and Stein, 1961; Baranchik, 1964), which at `c = 1` is the empirical Wiener filter.
 
-use ndarray::{Array2, Array3, ArrayView3, ArrayView4, Axis, stack};
+use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, ArrayView4, Axis, stack};
+use serde::{Deserialize, Serialize};
 
-use crate::Tuning;
 use crate::matrix::{eigen, smoothed};
+use crate::store::has_shape;
+use crate::{LEAST_PEOPLE, Tuning};
 
 /// However much of the target a lab makes up, the target is smooth and lacks this of its error.
 const LEAST_ERROR_SHARE: f64 = 0.1;
+/// A pattern's power is judged with that of two patterns to either side.
+const SMOOTHING_PASSES: usize = 4;
 /// So many passes smooth over about six knots to either side.
 const BROAD_PASSES: usize = 36;
 
@@ -48,7 +52,7 @@ pub(crate) fn shrunk_mean(
 /// Correcting by that mean would put a peak into everyone else of the lab, which waveforms show
 /// plainly. A mean of amplitudes hardly feels a notch. Its broad excess over the mean in dB only
 /// reflects the spread, and is left out.
-fn notch_bias(levels_db: ArrayView4<f32>, amplitude_power: f32) -> Array2<f32> {
+pub(crate) fn notch_bias(levels_db: ArrayView4<f32>, amplitude_power: f32) -> Array2<f32> {
     let mean_of = |values: ArrayView4<f32>| {
         values.sum_axis(Axis(0)).sum_axis(Axis(0)) / (2 * values.dim().0) as f32
     };
@@ -87,7 +91,79 @@ fn filtered_mean(
     let share =
         |ratio: f64| if ratio > least_ratio { (1.0 - shrinkage / ratio).max(0.0) } else { 0.0 };
     let kept = smoothed(&ratios.to_vec()).into_iter().map(share);
-    (amounts * ndarray::Array1::from_iter(kept)).dot(&patterns.t())
+    (amounts * Array1::from_iter(kept)).dot(&patterns.t())
+}
+
+/// How much of a pattern is kept whose power is `ratio` times its sampling error's. The fewer the
+/// `people`, the less sure that ratio is, and the more is taken off.
+pub(crate) fn kept_share(ratio: f64, shrinkage: f64, people: usize) -> f64 {
+    let shrinkage = shrinkage + (shrinkage.max(2.0) - shrinkage) * lack(people).powi(2);
+    (1.0 - shrinkage / ratio).max(0.0)
+}
+
+/// From 0 for a lab of enough people to nearly 1 for a lab of one.
+fn lack(people: usize) -> f64 {
+    LEAST_PEOPLE.saturating_sub(people) as f64 / LEAST_PEOPLE as f64
+}
+
+/// How people and labs vary across frequency, pooled over the first labs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Prior {
+    /// `[bin, pattern]`: the eigenvectors of people's covariance.
+    patterns: Array2<f32>,
+    /// In each pattern, the variance of one person and that of the labs' true offsets.
+    person: Array1<f64>,
+    labs: Array1<f64>,
+}
+
+impl Prior {
+    /// From people's covariance, and each lab's `[direction, bin]` offset with its number of people.
+    pub fn new(
+        covariance: ArrayView2<f64>,
+        offsets: impl Iterator<Item = (Array2<f32>, usize)>,
+        error_share: f64,
+    ) -> Self {
+        let (person, patterns) = eigen(covariance);
+        let (patterns, mut labs, mut count) =
+            (patterns.mapv(|value| value as f32), Array1::zeros(person.len()), 0.0);
+        for (offset, people) in offsets {
+            labs += &(mean_power(&offset.dot(&patterns)) / error_share - &person / people as f64);
+            count += 1.0;
+        }
+        Self { patterns, labs: labs.mapv(|sum: f64| sum.max(0.0) / count), person }
+    }
+
+    /// A lab's `[direction, bin]` mean, shrunk, and the variance that is left in it. Its powers are
+    /// taken at the `anchors`. With few people, they lean on the other labs'.
+    pub fn shrunk(
+        &self,
+        mean: &Array2<f32>,
+        anchors: &[usize],
+        people: usize,
+        error_share: f64,
+        shrinkage: f64,
+    ) -> (Array2<f32>, f64) {
+        let (amounts, errors) = (mean.dot(&self.patterns), &self.person / people as f64);
+        let own = mean_power(&amounts.select(Axis(0), anchors)) / (&errors * error_share);
+        let leaning = lack(people).powi(2);
+        let ratios = own * (1.0 - leaning) + (&self.labs / &errors + 1.0) * leaning;
+        let ratios = (0..SMOOTHING_PASSES).fold(ratios.to_vec(), |ratios, _| smoothed(&ratios));
+        let shrinkage = shrinkage + (shrinkage.max(1.0) - shrinkage) * leaning;
+        let shares =
+            Array1::from_iter(ratios.iter().map(|ratio| (1.0 - shrinkage / ratio).max(0.0)));
+        let variance = (&shares * errors).mean().unwrap_or_default();
+        ((amounts * shares.mapv(|share| share as f32)).dot(&self.patterns.t()), variance)
+    }
+
+    pub fn is_valid(&self, bins: usize) -> bool {
+        has_shape(&self.patterns, &[bins, bins])
+            && has_shape(&self.person, &[bins])
+            && has_shape(&self.labs, &[bins])
+    }
+}
+
+fn mean_power(amounts: &Array2<f32>) -> Array1<f64> {
+    amounts.pow2().sum_axis(Axis(0)).mapv(f64::from) / amounts.nrows() as f64
 }
 
 #[cfg(test)]

@@ -1,15 +1,13 @@
 //! One head's spectra at the equaliser's rate: their CTF, and their levels and ITD.
 
 use earmark_cohort::Flaw;
-use earmark_dsp::{Complex64, EnvelopeItd, Itd, Resampler};
+use earmark_dsp::{Complex64, EnvelopeItd, Itd, Resampler, Resolution};
 use earmark_head::{Ctf, Head};
 use ndarray::Array3;
 use sha2::{Digest, Sha256};
 
 use crate::Method;
 use crate::analysis_grid::AnalysisGrid;
-use crate::coverage::check_covers;
-use crate::knots::Resolution;
 
 /// Undoing the CTF lifts nothing by more than this, lest it be noise that is lifted.
 const MOST_LIFT_DB: f64 = 30.0;
@@ -35,19 +33,12 @@ pub(crate) struct Analysed {
     /// `[ear, row, knot]`; the DTFs under [`Method::Population`].
     pub levels_db: Array3<f32>,
     /// Between the waveforms, and between the envelopes if that was asked for. None without an ITD.
-    pub itds_s: Vec<[f64; 2]>,
+    pub itds_s: Vec<(f64, Option<f64>)>,
 }
 
 impl<'a> Spectra<'a> {
     pub fn new(analysis: &'a AnalysisGrid, head: &'a Head) -> Result<Self, Flaw> {
-        if head.rate_hz < analysis.rate_hz {
-            return Err(Flaw::RateTooLow(head.rate_hz, analysis.rate_hz));
-        }
-        let (anchors, grid) = (analysis.anchors(), head.grid());
-        if analysis.method != Method::Format {
-            check_covers(&grid, &anchors)?;
-        }
-        let anchor_rows = grid.nearest_for_each_ear(&anchors);
+        let anchor_rows = head.grid().nearest_for_each_ear(&analysis.anchors());
         let own_taps = (head.taps() as f64 / head.rate_hz * analysis.rate_hz).ceil() as usize;
         let itd_taps = (own_taps + analysis.taps).max(3 * analysis.taps);
         let itd = Itd::new(itd_taps, analysis.rate_hz)?;
@@ -56,16 +47,6 @@ impl<'a> Spectra<'a> {
         let ctf = Ctf::of(head, [&anchor_rows[0], &anchor_rows[1]], &mut resampler);
         let ctf_inverse = ctf.inverse(analysis.taps, MOST_LIFT_DB);
         Ok(Self { analysis, head, anchor_rows, resampler, itd, itd_taps, ctf, ctf_inverse })
-    }
-
-    /// Equal for all files that hold this measurement, whatever they are called.
-    pub fn digest(&self) -> [u8; 32] {
-        let mut digest = Sha256::new();
-        for (ear, rows) in self.anchor_rows.iter().enumerate() {
-            let taps = rows.iter().flat_map(|&row| self.head.response(row, ear));
-            digest.update(Vec::from_iter(taps.flat_map(|&tap| (tap as f32).to_le_bytes())));
-        }
-        digest.finalize().into()
     }
 
     /// The mean power over both ears, the anchors and all frequencies.
@@ -83,12 +64,17 @@ impl<'a> Spectra<'a> {
         hrtf
     }
 
-    /// The CTF at the knots, less the subject's overall level, as a mean of the ears.
-    pub fn ctf_db(&self) -> Vec<f64> {
+    /// Each ear's CTF at the knots, less the subject's overall level.
+    pub fn ctfs_db(&self) -> [Vec<f64>; 2] {
         let (resolution, power) = (self.resolution(), self.power());
-        let [left, right] = (self.ctf.power.each_ref())
-            .map(|ctf| resolution.levels_db(ctf.iter().map(move |bin| bin / power)));
-        left.zip(right).map(|(left, right)| left.midpoint(right)).collect()
+        (self.ctf.power.each_ref())
+            .map(|ctf| resolution.levels_db(ctf.iter().map(move |bin| bin / power)).collect())
+    }
+
+    /// The same as a mean of the ears.
+    pub fn ctf_db(&self) -> Vec<f64> {
+        let [left, right] = self.ctfs_db();
+        left.into_iter().zip(right).map(|(left, right)| left.midpoint(right)).collect()
     }
 
     pub fn analyse(&mut self, rows: &[usize], with_envelopes: bool) -> Result<Analysed, Flaw> {
@@ -114,9 +100,11 @@ impl<'a> Spectra<'a> {
             if self.head.has_itd {
                 let envelopes_s =
                     with_envelopes.then(|| envelope_itd.seconds_of_spectra(&left, &right));
-                let own_s =
-                    [self.itd.seconds_of_spectra(&left, &right), envelopes_s.unwrap_or(0.0)];
-                itds_s.push(own_s.map(|own_s| own_s + self.head.stated_itd_s(row)));
+                let stated_s = self.head.stated_itd_s(row);
+                itds_s.push((
+                    self.itd.seconds_of_spectra(&left, &right) + stated_s,
+                    envelopes_s.map(|own_s| own_s + stated_s),
+                ));
             }
         }
         Ok(Analysed { levels_db, itds_s })
@@ -125,4 +113,14 @@ impl<'a> Spectra<'a> {
     fn resolution(&self) -> Resolution {
         Resolution::new(&self.analysis.knots_hz, self.itd.size(), self.analysis.rate_hz)
     }
+}
+
+/// Equal for all files that hold a head's measurement, whatever they are called.
+pub(crate) fn digest(analysis: &AnalysisGrid, head: &Head) -> [u8; 32] {
+    let mut digest = Sha256::new();
+    for (ear, rows) in head.grid().nearest_for_each_ear(&analysis.anchors()).iter().enumerate() {
+        let taps = rows.iter().flat_map(|&row| head.response(row, ear));
+        digest.update(Vec::from_iter(taps.flat_map(|&tap| (tap as f32).to_le_bytes())));
+    }
+    digest.finalize().into()
 }

@@ -23,20 +23,26 @@ const MOST_BYTES: u64 = 1 << 30;
 const MOST_TAPS: usize = 8_192;
 const MOST_ANCHORS: usize = 1_024;
 
+fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok(start)
+}
+
 impl Equaliser {
     /// Writes the equaliser. `path` keeps what it held until the new file is whole, and is
     /// replaced only if it is an equaliser too.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        let mut start = Vec::new();
-        if File::open(path)
-            .and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start))
-            .is_ok()
-            && !MAGIC.as_bytes().starts_with(&start)
-        {
+        if start_of(path).is_ok_and(|start| !MAGIC.as_bytes().starts_with(&start)) {
             return Err(Error::OverOtherFile(path.to_owned()));
         }
         Ok(write_atomically(path, |draft| fs::write(draft, self.to_bytes()))?)
+    }
+
+    /// Whether a file begins as an equaliser does.
+    pub fn is_stored_at(path: impl AsRef<Path>) -> bool {
+        start_of(path.as_ref()).is_ok_and(|start| start == MAGIC.as_bytes())
     }
 
     /// Reads an equaliser, and refuses one that is damaged or of a later format.
@@ -73,7 +79,7 @@ impl Equaliser {
 
     /// Whether every size and value is one that applying can rely on.
     fn is_valid(&self) -> bool {
-        let Self { analysis, target, labs, .. } = self;
+        let Self { analysis, target, labs, sphere, setups, .. } = self;
         let AnalysisGrid { rate_hz, taps, anchors, knots_hz, personal_knots, method } = analysis;
         let has_grid = limits::RATE_HZ.contains(rate_hz)
             && (16..=MOST_TAPS).contains(taps)
@@ -85,7 +91,11 @@ impl Equaliser {
             && !personal_knots.is_empty()
             && personal_knots.end <= knots_hz.len();
         has_grid
-            && method.learns() == target.is_some()
+            && usize::from(method.learns()) == target.iter().count() + sphere.iter().count()
+            && setups.iter().all(|setup| are_angles(&setup.angles))
+            && sphere.as_ref().map_or(labs.len() == setups.len(), |model| {
+                model.is_valid(setups.len()) && model.layout.bins() == knots_hz.len()
+            })
             && target.iter().all(|target| target.fits(analysis))
             && labs.iter().all(|lab| lab.fits(analysis))
     }
@@ -104,11 +114,11 @@ fn encoded(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).unwrap_or_default()
 }
 
-fn are_angles(angles: &[[f64; 2]]) -> bool {
+pub(crate) fn are_angles(angles: &[[f64; 2]]) -> bool {
     angles.as_flattened().iter().all(|degrees| degrees.abs() <= 360.0)
 }
 
-fn has_shape<S: Data<Elem: Into<f64> + Copy>, D: Dimension>(
+pub(crate) fn has_shape<S: Data<Elem: Into<f64> + Copy>, D: Dimension>(
     array: &ArrayBase<S, D>,
     shape: &[usize],
 ) -> bool {

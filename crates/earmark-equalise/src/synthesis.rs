@@ -2,12 +2,11 @@
 
 use std::f64::consts::LN_10;
 
-use earmark_dsp::{EnvelopeItd, Fft, Itd, MinimumPhase, db_to_amplitude, fade_out};
+use earmark_dsp::{EnvelopeItd, Fft, Itd, MinimumPhase, Resolution, db_to_amplitude, fade_out};
 use ndarray::{Array3, aview1, s};
 
 use crate::Method;
 use crate::analysis_grid::AnalysisGrid;
-use crate::knots::Resolution;
 use crate::spectra::{Analysed, Spectra};
 
 /// No head is wider than this, so a longer lead is an estimate gone wrong.
@@ -48,13 +47,15 @@ pub(crate) fn from_levels(
             ))
             .to_vec()
         });
-        let delay = itds_s.get(point).map_or(0.0, |[waveforms_s, envelopes_s]| {
+        let delay = itds_s.get(point).map_or(0.0, |(waveforms_s, envelopes_s)| {
             let [left, right] = (spectra.each_ref()).map(|bins| {
                 Vec::from_iter(bins.iter().zip(&flattening).map(|(bin, gain)| bin * gain))
             });
             let for_waveforms_s = waveforms_s - itd.seconds_of_spectra(&left, &right);
-            let for_envelopes_s = envelopes_s - envelope_itd.seconds_of_spectra(&left, &right);
-            let leeway_s = (for_envelopes_s - for_waveforms_s).clamp(-ITD_LEEWAY_S, ITD_LEEWAY_S);
+            let leeway_s = envelopes_s.map_or(0.0, |wanted_s| {
+                let for_envelopes_s = wanted_s - envelope_itd.seconds_of_spectra(&left, &right);
+                (for_envelopes_s - for_waveforms_s).clamp(-ITD_LEEWAY_S, ITD_LEEWAY_S)
+            });
             ((for_waveforms_s + leeway_s) * analysis.rate_hz).clamp(-longest, longest)
         });
         for (ear, own_delay) in [-delay, delay].into_iter().enumerate() {

@@ -27,6 +27,10 @@ pub struct Tuning {
     pub mean_smoothing: f64,
     /// The same for its spread, and for one lab's departure from it, which vary more slowly.
     pub broad_smoothing: f64,
+    /// On a grid, the shrinkage of the gains that make the labs' spread and roughness alike.
+    pub spread_shrinkage: f64,
+    /// On a grid, the standard deviation of the smoothing across frequency, in auditory bandwidths.
+    pub smoothing_erb: f64,
 }
 
 impl Default for Tuning {
@@ -40,6 +44,8 @@ impl Default for Tuning {
             greatest_gain: 3.0,
             mean_smoothing: 0.009,
             broad_smoothing: 0.225,
+            spread_shrinkage: 0.4,
+            smoothing_erb: 0.27,
         }
     }
 }
@@ -50,6 +56,8 @@ impl Tuning {
             self.shared_shrinkage,
             self.differing_shrinkage,
             self.least_ratio,
+            self.spread_shrinkage,
+            self.smoothing_erb,
             self.greatest_gain - 1.0,
         ];
         let positive =

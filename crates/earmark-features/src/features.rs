@@ -1,25 +1,38 @@
 //! A cohort's harmonised subjects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
 use earmark_cohort::{Cohort, Member};
-use ndarray::Array3;
+use earmark_head::Levels;
+use ndarray::{Array2, Array3};
 
-use crate::{Band, CommonGround, Draw, Error, Scaling, Side};
+use crate::{Band, CommonGround, Draw, Error, Flaw, Progress, Scaling, Side};
 
 /// One subject after harmonising, at the level of [`Scaling::PerSubject`].
-#[derive(Debug)]
-pub(crate) struct Harmonised {
-    /// `[side, direction, bin]`.
-    pub magnitude_db: Array3<f32>,
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Harmonised {
+    /// In every bin.
+    pub levels: Levels,
+    /// What an equaliser took out of them.
+    pub removed: Option<Removed>,
     /// `[side, direction, tap]`.
-    pub responses: Option<Array3<f32>>,
-    /// `[ear, direction, tap]` with neither ear mirrored, and each direction's ITD in seconds.
-    pub pairs: Option<(Array3<f32>, Vec<f64>)>,
+    pub(crate) responses: Option<Array3<f32>>,
+    /// `[ear, direction, tap]` with neither ear mirrored.
+    pub(crate) pairs: Option<Array3<f32>>,
     /// The RMS of each ear's loudest direction, before any scaling.
-    pub loudest_rms: [f64; 2],
+    pub(crate) loudest_rms: [f64; 2],
+}
+
+/// What an equaliser takes out of some ears, and needs back to restore them exactly.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Removed {
+    /// `[ear, bin]`: the common transfer function.
+    pub ctf_db: Array2<f32>,
+    /// `[ear, direction, bin]`: fine structure, the bass and the top of the spectrum, and guesses.
+    pub remainder_db: Array3<f32>,
 }
 
 /// A [`Cohort`], as which it also serves, with its subjects harmonised. Choosing among them copies
@@ -29,7 +42,7 @@ pub struct Features {
     cohort: Cohort,
     pub(crate) ground: CommonGround,
     /// By [`Member::index`].
-    harmonised: Arc<BTreeMap<usize, Harmonised>>,
+    harmonised: BTreeMap<usize, Arc<Harmonised>>,
     pub(crate) sides: Vec<Side>,
     pub(crate) scaling: Scaling,
 }
@@ -40,7 +53,10 @@ impl Features {
         ground: CommonGround,
         harmonised: BTreeMap<usize, Harmonised>,
     ) -> Self {
-        let (harmonised, sides) = (harmonised.into(), Side::BOTH.into());
+        let (harmonised, sides) = (
+            harmonised.into_iter().map(|(index, one)| (index, one.into())).collect(),
+            Side::BOTH.into(),
+        );
         Self { cohort, ground, harmonised, sides, scaling: Scaling::default() }
     }
 
@@ -90,9 +106,20 @@ impl Features {
         self.members().iter().flat_map(|member| self.sides.iter().map(move |&side| (member, side)))
     }
 
+    /// The same people, ears and scaling with other values.
+    pub(crate) fn like(&self, ground: CommonGround, harmonised: Vec<(usize, Harmonised)>) -> Self {
+        let new = Self::new(self.cohort.clone(), ground, harmonised.into_iter().collect());
+        Self { sides: self.sides.clone(), scaling: self.scaling, ..new }
+    }
+
     /// Only the people of a cohort that was chosen from its own.
-    fn among(&self, cohort: Cohort) -> Self {
-        Self { cohort, ..self.clone() }
+    pub(crate) fn among(&self, cohort: Cohort) -> Self {
+        let harmonised = cohort
+            .members()
+            .iter()
+            .map(|one| (one.index, self.harmonised[&one.index].clone()))
+            .collect();
+        Self { cohort, ground: self.ground.clone(), harmonised, sides: self.sides.clone(), ..*self }
     }
 
     /// See [`Cohort::balanced`].
@@ -110,7 +137,36 @@ impl Features {
         self.among(self.cohort.dealt(lab, parts, seed))
     }
 
-    pub(crate) fn harmonised(&self, member: &Member) -> &Harmonised {
+    /// See [`Cohort::select`].
+    pub fn select(&self, chosen: impl Fn(&Member) -> bool) -> Self {
+        self.among(self.cohort.select(chosen))
+    }
+
+    /// See [`Cohort::marking_fitted`].
+    pub fn marking_fitted(&self, people: &HashSet<usize>) -> Self {
+        self.among(self.cohort.marking_fitted(people))
+    }
+
+    /// The same subjects with other levels, in parallel. The error names all who have a flaw.
+    pub fn map_levels(
+        &self,
+        stage: &str,
+        progress: &dyn Progress,
+        change: impl Fn(&Member, &Harmonised) -> Result<(Levels, Option<Removed>), Flaw> + Sync,
+    ) -> Result<Self, Error> {
+        let changed = self.each_member(stage, progress, |member| {
+            let own = self.harmonised(member);
+            let (levels, removed) = change(member, own)?;
+            Ok((
+                member.index,
+                Harmonised { levels, removed, responses: None, pairs: None, ..*own }.into(),
+            ))
+        })?;
+        Ok(Self { harmonised: changed.into_iter().collect(), ..self.clone() })
+    }
+
+    /// One of its members' values. Like indexing, it panics on anyone else.
+    pub fn harmonised(&self, member: &Member) -> &Harmonised {
         &self.harmonised[&member.index]
     }
 }

@@ -1,12 +1,17 @@
 //! The common ground: the rate, length and directions that all labs can supply.
 
 use earmark_cohort::{Search, TOLERANCE_DEG, listed};
+use earmark_head::Regridding;
 use earmark_sofa::{Direction, Grid, limits};
 
 use crate::{Error, Lab, Subject};
 
 /// Shorter responses have no spectrum to speak of, and no HRIR needs longer ones.
 const TAPS: std::ops::RangeInclusive<usize> = 8..=8_192;
+/// The densest real grid that we know has 41,527.
+pub const MOST_GRID_DIRECTIONS: usize = 50_000;
+/// No model of the whole sphere trains on fewer directions.
+const FEW_DIRECTIONS: usize = 19;
 /// Wider than this, directions would no longer be the same ones.
 const WIDEST_TOLERANCE_DEG: f64 = 30.0;
 
@@ -20,6 +25,8 @@ pub enum Directions {
     Shared,
     /// Exactly these. A file that lacks one cannot be used.
     Listed(Vec<Direction>),
+    /// Exactly these, interpolated from whatever each subject was measured on.
+    Grid(Vec<Direction>),
 }
 
 /// What to fix of the common ground; the rest is computed from the labs.
@@ -60,6 +67,8 @@ pub struct CommonGround {
     pub tolerance_deg: f64,
     /// Sentences on which lab or file limits what.
     pub limits: Vec<String>,
+    /// Whether the directions are a [grid](Directions::Grid), and not measured ones.
+    pub is_interpolated: bool,
     /// The directions that most files of every lab hold. Files that lack some shrink the ground.
     pub(crate) usual_directions: Vec<Direction>,
     /// Whether the directions were looked for in the horizontal plane alone.
@@ -80,6 +89,14 @@ impl CommonGround {
         let taps = common_taps(labs, wishes.taps, rate_hz, &mut limits)?;
         let (directions, usual_directions) = match &wishes.directions {
             Directions::Listed(listed) => (in_order(listed)?, in_order(listed)?),
+            Directions::Grid(grid) if grid.len() > MOST_GRID_DIRECTIONS => {
+                return Err(Error::setting(
+                    "grid's size",
+                    grid.len(),
+                    format!("at most {MOST_GRID_DIRECTIONS}"),
+                ));
+            }
+            Directions::Grid(grid) => (in_order(grid)?, Vec::new()),
             place => {
                 let search =
                     Search { labs, is_horizontal: *place == Directions::Horizontal, tolerance_deg };
@@ -95,6 +112,7 @@ impl CommonGround {
             limits,
             usual_directions,
             is_horizontal,
+            is_interpolated: matches!(wishes.directions, Directions::Grid(_)),
         })
     }
 
@@ -104,6 +122,16 @@ impl CommonGround {
         common_rate(labs, Some(rate_hz), &mut Vec::new())?;
         common_taps(labs, Some(taps), rate_hz, &mut Vec::new())?;
         in_order(&self.directions).map(drop)
+    }
+
+    /// Whether the labs share so few directions that most users would rather have a grid.
+    pub fn is_sparse(&self) -> bool {
+        !self.is_interpolated && self.directions.len() < FEW_DIRECTIONS
+    }
+
+    /// What takes heads to it, and keeps the weights of their grids.
+    pub fn regridding(&self) -> Regridding {
+        Regridding::new(&self.directions, self.rate_hz, self.taps)
     }
 
     /// The frequencies of the harmonised spectra, from 0 Hz up.

@@ -1,7 +1,10 @@
 //! From labs to their features.
 
-use earmark_cohort::{BadFile, Cohort, Screened, check_holes, lacking};
-use earmark_sofa::Direction;
+use std::borrow::Cow;
+
+use earmark_cohort::{BadFile, Cohort, Member, Screened, check_holes, lacking};
+use earmark_head::Head;
+use earmark_sofa::{Direction, Grid};
 
 use crate::{CommonGround, Directions, Error, Features, Flaw, Keep, Lab, Progress, Wishes};
 
@@ -27,11 +30,13 @@ impl Harmonising {
             Err(error) if labs.iter().all(|lab| lab.bad_files.is_empty()) => return Err(error),
             outcome => outcome.ok(),
         };
+        let harmoniser = expected.as_ref().map(|ground| (ground, ground.harmoniser(self.keep)));
         let (cohort, done) = Cohort::screen_with(&labs, "Harmonising", progress, |screened| {
-            let Some(ground) = &expected else { return Ok(None) };
-            check_holes(&screened.findings, &ground.directions, ground.tolerance_deg)?;
-            Ok(ground.harmonise_head(&screened.head, self.keep).ok())
+            let Some((ground, harmonise)) = &harmoniser else { return Ok(None) };
+            check_holes(&screened.findings, ground.needed(), ground.tolerance_deg)?;
+            Ok(harmonise(&screened.head).ok())
         })?;
+        drop(harmoniser);
         let (cohort, ground) = self.settle(cohort).map_err(|error| match (error, &expected) {
             (Error::BadFiles(files), Some(ground)) => {
                 Error::BadFiles(ground.with_lacks(files, &labs))
@@ -84,7 +89,8 @@ impl CommonGround {
         progress: &dyn Progress,
     ) -> Result<Features, Error> {
         self.check(labs)?;
-        let work = |screened: &Screened| self.harmonise_head(&screened.head, keep);
+        let harmonise = self.harmoniser(keep);
+        let work = |screened: &Screened| harmonise(&screened.head);
         let (cohort, done) = Cohort::screen_with(labs, "Harmonising", progress, work)?;
         Ok(Features::new(cohort.without(Vec::new(), false)?, self.clone(), done))
     }
@@ -96,11 +102,28 @@ impl CommonGround {
         keep: Keep,
         progress: &dyn Progress,
     ) -> Result<Features, Error> {
+        self.features_through(cohort, keep, progress, |_, head| Ok(Cow::Borrowed(head)))
+    }
+
+    /// The same, with each head changed on the way. None is kept.
+    pub fn features_through(
+        &self,
+        cohort: &Cohort,
+        keep: Keep,
+        progress: &dyn Progress,
+        change: impl for<'h> Fn(&Member, &'h Head) -> Result<Cow<'h, Head>, Flaw> + Sync,
+    ) -> Result<Features, Error> {
         self.check(cohort.labs())?;
+        let harmonise = self.harmoniser(keep);
         let done = cohort.each_head("Harmonising", progress, |member, head| {
-            Ok((member.index, self.harmonise_head(head, keep)?))
+            Ok((member.index, harmonise(&*change(member, head)?)?))
         })?;
         Ok(Features::new(cohort.clone(), self.clone(), done.into_iter().collect()))
+    }
+
+    /// The directions that every file must hold.
+    fn needed(&self) -> &[Direction] {
+        if self.is_interpolated { &[] } else { &self.directions }
     }
 
     /// The files that lack some of its directions. Where a lab's angles merely scatter, as with a
@@ -112,7 +135,7 @@ impl CommonGround {
                 let all = lab
                     .subjects
                     .iter()
-                    .map(move |one| (one, lacking(&one.grid, &self.directions, tolerance_deg)));
+                    .map(move |one| (one, lacking(&one.grid, self.needed(), tolerance_deg)));
                 all.filter(|file| !file.1.is_empty())
             };
             let unfit = Vec::from_iter(lacks(self.tolerance_deg));
@@ -148,7 +171,7 @@ impl CommonGround {
 
 impl Features {
     /// Every direction that the labs share, elevated ones too; or the ground's own directions, if
-    /// those were listed by the caller.
+    /// those were listed by the caller or are a grid.
     pub fn shared_directions(&self) -> Result<Vec<Direction>, Error> {
         let CommonGround { is_horizontal, tolerance_deg, ref directions, .. } = *self.ground();
         let wishes = Wishes { directions: Directions::Shared, tolerance_deg, ..Wishes::default() };
@@ -159,16 +182,25 @@ impl Features {
         })
     }
 
-    /// The same subjects, read again and harmonised at `directions`.
+    /// The same subjects at `directions`. Their files are read again unless it has them all.
     pub fn at_directions(
         &self,
         directions: Vec<Direction>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        if directions == self.ground().directions {
-            return Ok(self.clone());
+        let own = &self.ground().directions;
+        let grid = Grid::of(own);
+        let places = directions.iter().map(|&wanted| Some(grid.nearest(wanted, 1e-3)?.0));
+        if let Some(kept) = places.collect::<Option<Vec<_>>>().filter(|kept| {
+            self.ground().is_interpolated && !kept.is_empty() || kept.len() == own.len()
+        }) {
+            return Ok(self.only_directions(&kept));
         }
-        let ground = CommonGround { directions, ..self.ground().clone() };
+        self.on(CommonGround { directions, ..self.ground().clone() }, progress)
+    }
+
+    /// The same subjects on another ground, read again.
+    pub fn on(&self, ground: CommonGround, progress: &dyn Progress) -> Result<Self, Error> {
         let mut features =
             ground.features_of(self, Keep::default(), progress)?.scaled(self.scaling);
         features.sides.clone_from(&self.sides);

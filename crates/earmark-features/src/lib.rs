@@ -8,6 +8,7 @@ mod ground;
 mod harmonise;
 mod matrices;
 mod minimum_phase;
+mod regrid;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -18,9 +19,9 @@ pub use earmark_cohort::{
 pub use earmark_dsp::Band;
 pub use ears::{Ears, Rows, Side};
 #[cfg(feature = "export")]
-pub use export::{Export, training_subjects};
-pub use features::Features;
-pub use ground::{CommonGround, Directions, Wishes};
+pub use export::{Export, Values, training_subjects};
+pub use features::{Features, Harmonised, Removed};
+pub use ground::{CommonGround, Directions, MOST_GRID_DIRECTIONS, Wishes};
 pub use harmonise::Harmonising;
 pub use matrices::{Pairs, Scaling};
 pub use minimum_phase::Keep;

@@ -1,10 +1,10 @@
 //! The harmonised subjects' values as arrays, at the level of their scaling.
 
 use earmark_dsp::{amplitude_to_db, db_to_amplitude, median};
-use ndarray::{Array2, Array3, Array4, ArrayView3, Axis, s};
+use ndarray::{Array2, Array3, Array4, ArrayView3, Axis, NewAxis, s};
 use serde::{Deserialize, Serialize};
 
-use crate::{Band, Ears, Features};
+use crate::{Band, Ears, Features, Removed};
 
 /// How levels are aligned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +32,8 @@ impl Features {
     /// Every ear's scaled magnitudes in a band, in dB.
     pub fn magnitude_db(&self, band: Band) -> Ears {
         let bins = band.bins(&self.ground.frequencies_hz());
-        let spectra = self.members().iter().map(|member| &self.harmonised(member).magnitude_db);
+        let spectra =
+            self.members().iter().map(|member| &self.harmonised(member).levels.magnitude_db);
         let mut ears =
             self.ears(spectra.map(|both| both.slice(s![.., .., bins.clone()])).collect());
         for (mut ear, gain_db) in ears.values.outer_iter_mut().zip(self.ear_gains_db()) {
@@ -59,16 +60,48 @@ impl Features {
         let (subjects, directions) = (self.members().len(), self.ground.directions.len());
         let mut pairs = Pairs {
             responses: Array4::zeros((subjects, directions, 2, self.ground.taps)),
-            itd_s: Array2::zeros((subjects, directions)),
+            itd_s: self.itd_s()?,
         };
         let gains_db = self.ear_gains_db().step_by(self.sides.len());
         for (index, (member, gain_db)) in self.members().iter().zip(gains_db).enumerate() {
-            let (responses, itd_s) = self.harmonised(member).pairs.as_ref()?;
+            let responses = self.harmonised(member).pairs.as_ref()?;
             let scaled = responses * db_to_amplitude(gain_db) as f32;
             pairs.responses.index_axis_mut(Axis(0), index).assign(&scaled.permuted_axes([1, 0, 2]));
-            pairs.itd_s.row_mut(index).assign(&ndarray::aview1(itd_s));
         }
         Some(pairs)
+    }
+
+    /// `[subject, direction]`, as in [`Pairs`]. A grid always has it, and other grounds with the pairs.
+    pub fn itd_s(&self) -> Option<Array2<f64>> {
+        let all = self.members().iter().flat_map(|member| &self.harmonised(member).levels.itd_s);
+        Array2::from_shape_vec(
+            (self.members().len(), self.ground.directions.len()),
+            all.copied().collect(),
+        )
+        .ok()
+    }
+
+    /// `[ear, direction]`: false where the value is a guess, far from any measurement.
+    pub fn covered(&self) -> Array2<bool> {
+        let ears = Vec::from_iter(
+            self.each_ear()
+                .map(|(member, side)| self.harmonised(member).levels.covered.row(side as usize)),
+        );
+        Array2::from_shape_fn((ears.len(), self.ground.directions.len()), |(ear, at)| ears[ear][at])
+    }
+
+    /// What an equaliser took out of every ear in a band, if one did.
+    pub fn removed(&self, band: Band) -> Option<Removed> {
+        let bins = band.bins(&self.ground.frequencies_hz());
+        let all: Vec<_> = self
+            .members()
+            .iter()
+            .map(|one| self.harmonised(one).removed.as_ref())
+            .collect::<Option<_>>()?;
+        let ctfs = all.iter().map(|own| own.ctf_db.slice(s![.., NewAxis, bins.clone()]));
+        let remainders = all.iter().map(|own| own.remainder_db.slice(s![.., .., bins.clone()]));
+        let ctf_db = self.ears(ctfs.collect()).values.sum_axis(Axis(1));
+        Some(Removed { ctf_db, remainder_db: self.ears(remainders.collect()).values })
     }
 
     /// Stacks the ears in use, from one `[side, direction, value]` array for each member.
@@ -85,7 +118,7 @@ impl Features {
     }
 
     /// What takes each ear from the level that it is kept at to that of the scaling.
-    fn ear_gains_db(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn ear_gains_db(&self) -> impl Iterator<Item = f64> {
         let lab_level = |lab| {
             median(self.members_of(lab).flat_map(|member| self.harmonised(member).loudest_rms))
         };

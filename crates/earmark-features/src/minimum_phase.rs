@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use earmark_cohort::lacking;
 use earmark_dsp::{Fft, MinimumPhase, Resampler, rms};
-use earmark_head::Head;
-use ndarray::Array3;
+use earmark_head::{Head, Levels};
+use ndarray::{Array2, Array3};
 
 use crate::features::Harmonised;
 use crate::{CommonGround, Flaw, Side};
@@ -36,7 +36,7 @@ impl CommonGround {
         }
     }
 
-    pub(crate) fn harmonise_head(&self, head: &Head, keep: Keep) -> Result<Harmonised, Flaw> {
+    pub(crate) fn in_minimum_phase(&self, head: &Head, keep: Keep) -> Result<Harmonised, Flaw> {
         let rows = self.rows_of(head)?;
         let mut minimum_phase = MinimumPhase::new(self.taps);
         let mut resampler =
@@ -64,10 +64,9 @@ impl CommonGround {
         let scaled =
             |right: &[f64]| Vec::from_iter(left.iter().chain(right).map(|tap| tap / loudest));
         let responses = scaled(&right);
-        let pairs = keep.pairs.then(|| {
-            let itd_s = head.itd_s(rows[0].iter().copied());
-            itd_s.map(|itd_s| (by_side(&scaled(&harmonise(Side::Right, Side::Left)), count), itd_s))
-        });
+        let pairs =
+            keep.pairs.then(|| by_side(&scaled(&harmonise(Side::Right, Side::Left)), count));
+        let itd_s = head.itd_s(rows[0].iter().copied().filter(|_| keep.pairs))?;
 
         let mut fft = Fft::new(self.taps);
         let mut magnitude_db = Vec::with_capacity(2 * count * (self.taps / 2 + 1));
@@ -75,9 +74,14 @@ impl CommonGround {
             magnitude_db.extend(fft.magnitude_db(response));
         }
         Ok(Harmonised {
-            magnitude_db: by_side(&magnitude_db, count),
+            levels: Levels {
+                magnitude_db: by_side(&magnitude_db, count),
+                covered: Array2::from_elem((2, count), true),
+                itd_s,
+            },
+            removed: None,
             responses: keep.responses.then(|| by_side(&responses, count)),
-            pairs: pairs.transpose()?,
+            pairs,
             loudest_rms,
         })
     }

@@ -129,13 +129,24 @@ pub enum View {
     FullBand,
     /// Magnitudes above and below that plane, in the paper's band.
     OffPlane,
-    /// The responses on the horizontal plane, sample by sample.
+    /// The responses sample by sample: on the horizontal plane, or all over a grid.
     Waveform,
+    /// Magnitudes all over a grid, in the paper's band.
+    Sphere,
+    /// How rough those are, across directions and across frequency.
+    Texture,
 }
 
 impl View {
     /// Every view.
-    pub const ALL: [Self; 4] = [Self::Spectrum, Self::FullBand, Self::OffPlane, Self::Waveform];
+    pub const ALL: [Self; 6] = [
+        Self::Sphere,
+        Self::Texture,
+        Self::Spectrum,
+        Self::FullBand,
+        Self::OffPlane,
+        Self::Waveform,
+    ];
 }
 
 /// How far equalising moves one lab's people, as a mean over some of them.

@@ -34,6 +34,9 @@ pub struct FileInfo {
     pub usable: bool,
     /// What was measured of it, if it holds HRTFs at all.
     pub hrtf: Option<HrtfInfo>,
+    /// A line for each fact, if it is an equaliser.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub equaliser: Vec<String>,
     /// What is odd or wrong about it.
     pub findings: Vec<String>,
 }
@@ -99,7 +102,9 @@ impl FileInfo {
         facts.extend(self.recognised_as.clone().map(|known| ("known as", known)));
         facts.extend(self.hrtf.iter().flat_map(HrtfInfo::facts));
         facts.extend(self.findings.iter().map(|finding| ("finding", finding.clone())));
-        facts.push(("in an audit", if self.usable { "usable" } else { "not usable" }.to_owned()));
+        facts.extend(self.equaliser.iter().map(|fact| ("equaliser", fact.clone())));
+        let usable = if self.usable { "usable" } else { "not usable" };
+        facts.extend(self.equaliser.is_empty().then(|| ("in an audit", usable.to_owned())));
         let lines = facts.iter().map(|(name, fact)| format!("  {name:<13}{}\n", printable(fact)));
         format!("{}\n{}", printable(&self.file), String::from_iter(lines))
     }

@@ -153,6 +153,9 @@ pub struct CommonGround {
     pub taps: usize,
     /// The shared directions.
     pub directions: Vec<Direction>,
+    /// Whether they are a grid that every subject was interpolated to.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_interpolated: bool,
     /// How far apart two directions may lie and still count as one.
     pub tolerance_deg: f64,
     /// Whole sentences on which lab limits what.

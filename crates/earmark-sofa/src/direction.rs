@@ -1,5 +1,6 @@
 //! Directions and positions around a listener: x to the front, y to the left, z up.
 
+use std::f64::consts::{PI, TAU};
 use std::fmt;
 
 /// A direction from the listener, kept as a unit vector so that equal directions compare as
@@ -110,6 +111,30 @@ pub fn even_directions(count: usize) -> Vec<Direction> {
     (0..count).map(point).collect()
 }
 
+/// `count` near-even directions that hold each one's mirror image. They lie on rings round the
+/// interaural axis, of which the middle one is the median plane and begins at the front.
+pub fn symmetric_directions(count: usize) -> Vec<Direction> {
+    let rings_a_side = ((PI * count as f64 / 4.0).sqrt() / 2.0) as usize;
+    let step = PI / (2 * rings_a_side + 1) as f64;
+    let on_ring = |ring: usize, points: usize| {
+        let (left, radius) = (ring as f64 * step).sin_cos();
+        (0..points).map(move |point| {
+            let (up, front) =
+                (TAU * (point as f64 + 0.5 * (ring % 2) as f64) / points as f64).sin_cos();
+            Direction([radius * front, left, radius * up])
+        })
+    };
+    // The sphere's area beyond a lateral angle falls with that angle's sine.
+    let beyond = |ring: usize| {
+        ((1.0 - ((ring as f64 - 0.5) * step).sin()) * count as f64 / 2.0).round() as usize
+    };
+    let left = (1..=rings_a_side).flat_map(|ring| on_ring(ring, beyond(ring) - beyond(ring + 1)));
+    let mut directions =
+        Vec::from_iter(left.flat_map(|direction| [direction, direction.mirrored()]));
+    directions.extend(on_ring(0, count - directions.len()));
+    directions
+}
+
 /// Drops the round-off of the trip through a vector, so that 30° comes back as 30°.
 fn tidy(degrees: f64) -> f64 {
     (degrees * 1e9).round() / 1e9 + 0.0
@@ -133,6 +158,23 @@ mod tests {
             let direction = Direction::from_degrees(f64::from(azimuth), -30.0);
             assert_eq!(direction.azimuth_deg(), f64::from(azimuth).rem_euclid(360.0));
             assert_eq!(direction.elevation_deg(), -30.0);
+        }
+    }
+
+    #[test]
+    fn a_symmetric_grid_has_as_many_directions_as_asked_for_and_none_close_together() {
+        for count in [1, 2, 7, 19, 100, 401] {
+            let grid = crate::Grid::of(&symmetric_directions(count));
+            let (directions, spacing_deg) = (grid.directions(), (41_253.0 / count as f64).sqrt());
+            assert_eq!(grid.len(), count);
+            for (index, own) in directions.iter().enumerate() {
+                assert!(grid.nearest(own.mirrored(), 1e-6).is_some());
+                assert!(
+                    directions[..index]
+                        .iter()
+                        .all(|other| own.angle_deg(*other) > 0.6 * spacing_deg)
+                );
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 mod direction;
 mod grid;
 
-pub use direction::{Direction, Position, even_directions};
+pub use direction::{Direction, Position, even_directions, symmetric_directions};
 pub use grid::Grid;
 
 #[cfg(feature = "files")]

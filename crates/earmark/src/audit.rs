@@ -57,7 +57,7 @@ impl Auditing<'_> {
     /// Audits the labs of `features`, in parallel. The result does not depend on the number of
     /// threads.
     pub fn run(&self, features: &Features, progress: &dyn Progress) -> Result<Audit, Error> {
-        let chosen = self.choose_people(features)?;
+        let chosen = self.choose_people(features)?.where_all_are_covered()?;
         let folds = folds_in_turn(&chosen, self.folds)?;
         let labs = inventory::labs(features, &chosen, &chosen, Some(&folds), self.registry)?;
         let designs = self.possible_designs(features)?;
@@ -93,7 +93,7 @@ impl Auditing<'_> {
             caveats: caveats.iter().map(|caveat| caveat.text.clone()).collect(),
             typed_caveats: caveats,
             settings: self.settings(&chosen),
-            common_ground: inventory::common_ground(features.ground()),
+            common_ground: inventory::common_ground(chosen.ground()),
             labs,
             paper: None,
         })
@@ -138,6 +138,14 @@ impl Auditing<'_> {
         for Design { band, .. } in self.designs.iter().filter(|design| !run.contains(design)) {
             let text = format!("No bin lies in {band}, so the experiment on it is left out.");
             caveats.push(LeftOut.says(text));
+        }
+        if all.ground().is_interpolated {
+            let [grid, covered] = [all, chosen].map(|features| features.ground().directions.len());
+            caveats.push(Altered.says(format!(
+                "Every subject was interpolated to a grid of {grid} directions. The audit uses the \
+                 {covered} that lie near the measurements of all, and can tell a lab by how finely it \
+                 samples the sphere."
+            )));
         }
         let top_hz = all.ground().rate_hz / 2.0;
         if run.iter().any(|design| design.band.high_hz > top_hz) {

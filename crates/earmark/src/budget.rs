@@ -10,6 +10,8 @@ pub(crate) const TASK_PEOPLE: usize = 120;
 pub(crate) const JUDGED_PEOPLE: usize = 24;
 /// They see at most this many directions on the horizontal plane, and as many off it.
 pub(crate) const JUDGED_DIRECTIONS: usize = 16;
+/// On a grid they see the spectra of at most this many, and the texture of all.
+pub(crate) const SPHERE_DIRECTIONS: usize = 48;
 /// At most this many people of each lab become model listeners.
 pub(crate) const LISTENERS: usize = 4;
 /// Fingerprints are imposed on one listener each of at most this many labs.

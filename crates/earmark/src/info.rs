@@ -7,6 +7,7 @@ use earmark_cohort::{
 };
 use earmark_datasets::{Role, Rule};
 use earmark_dsp::{Fft, bin_frequencies_hz};
+use earmark_equalise::Equaliser;
 use earmark_head::{DIFFUSE_FIELD_SPAN_DB, Head, coverage};
 use earmark_report::{FileInfo, HrtfInfo, SideCues};
 use earmark_sofa::{DataType, SofaFile};
@@ -17,6 +18,9 @@ const PLOT_FFT_SIZE: usize = 512;
 
 /// Describes a file. Only one that does not open at all is an error.
 pub fn describe(path: &Path, intake: &Intake) -> Result<FileInfo, earmark_sofa::Error> {
+    if Equaliser::is_stored_at(path) {
+        return Ok(describe_equaliser(path));
+    }
     let file = SofaFile::open(path)?;
     let header = file.header();
     let recognised = intake.recognise(path, header.attribute("DatabaseName"));
@@ -49,6 +53,35 @@ pub fn describe(path: &Path, intake: &Intake) -> Result<FileInfo, earmark_sofa::
         info.findings.push(flaw.to_string());
     }
     Ok(info)
+}
+
+fn describe_equaliser(path: &Path) -> FileInfo {
+    let file = path.display().to_string();
+    let equaliser = match Equaliser::read(path) {
+        Ok(equaliser) => equaliser,
+        Err(error) => {
+            return FileInfo { file, findings: vec![error.to_string()], ..FileInfo::default() };
+        }
+    };
+    let directions = equaliser.grid().map_or("each file’s own directions".into(), |grid| {
+        format!(
+            "a grid of {} directions, of which every lab covers {}",
+            grid.len(),
+            equaliser.anchors().len()
+        )
+    });
+    let target = equaliser
+        .target_lab()
+        .map_or("the middle of its labs".into(), |lab| format!("the lab {lab}"));
+    let mut lines = vec![format!("a {} equaliser, {}", equaliser.method(), equaliser.target_id())];
+    lines.push(format!(
+        "it writes {} taps at {} Hz, at {directions}",
+        equaliser.taps(),
+        equaliser.rate_hz()
+    ));
+    lines.extend(equaliser.method().learns().then(|| format!("its target is {target}")));
+    lines.extend(equaliser.setups().iter().map(ToString::to_string));
+    FileInfo { file, equaliser: lines, ..FileInfo::default() }
 }
 
 fn measure(subject: &Subject, info: &mut FileInfo) -> Result<(), Flaw> {

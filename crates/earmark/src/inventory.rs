@@ -21,6 +21,7 @@ pub(crate) fn common_ground(ground: &CommonGround) -> report::CommonGround {
         rate_hz: ground.rate_hz,
         taps: ground.taps,
         directions: ground.directions.clone(),
+        is_interpolated: ground.is_interpolated,
         tolerance_deg: ground.tolerance_deg,
         limits: ground.limits.clone(),
     }

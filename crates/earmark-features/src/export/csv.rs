@@ -29,9 +29,10 @@ impl Export<'_> {
             for (((member, side), fold), ear) in
                 features.each_ear().zip(folds).zip(magnitudes.outer_iter())
             {
-                for (direction, spectrum) in
-                    features.ground().directions.iter().zip(ear.outer_iter())
-                {
+                // A table has no mask, so it holds no guesses.
+                let covered = features.harmonised(member).levels.covered.row(side as usize);
+                let rows = features.ground().directions.iter().zip(ear.outer_iter()).zip(covered);
+                for ((direction, spectrum), _) in rows.filter(|row| *row.1) {
                     let labels = [
                         not_a_formula(&features.labs()[member.lab].name),
                         not_a_formula(&member.subject.name),

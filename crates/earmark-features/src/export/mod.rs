@@ -1,9 +1,11 @@
 //! Features as files for other programs, and their folds read back.
 
+mod arrays;
 mod csv;
 mod npz;
 mod split;
 
+pub use arrays::Values;
 pub use split::training_subjects;
 
 use crate::{Band, Error, Features};

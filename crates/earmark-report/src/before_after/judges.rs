@@ -13,6 +13,8 @@ fn view_name(view: View) -> &'static str {
         View::FullBand => "Full band",
         View::OffPlane => "Off the plane",
         View::Waveform => "Waveform",
+        View::Sphere => "Whole sphere",
+        View::Texture => "Texture",
     }
 }
 
@@ -59,12 +61,15 @@ pub fn answer(results: &Equalisation) -> Option<String> {
     let held_out = results.held_out.as_ref()?;
     let mut text = "Every classifier is scored on people whom the equaliser never saw.".to_owned();
     let after = |view| Some(percent(held_out.best(Some(view))?.after.accuracy));
-    if let Some((spectrum, waveform)) = after(View::Spectrum).zip(after(View::Waveform)) {
-        text += &format!(
-            " After equalising, the best scores {spectrum} on spectra in the paper’s band and \
-             {waveform} on waveforms."
-        );
-    }
+    let views = [
+        (View::Sphere, "spectra over the whole sphere"),
+        (View::Texture, "their texture"),
+        (View::Spectrum, "spectra in the paper’s band"),
+        (View::Waveform, "waveforms"),
+    ];
+    let scores =
+        views.into_iter().filter_map(|(view, name)| Some(format!("{} on {name}", after(view)?)));
+    text += &format!(" After equalising, the best scores {}.", list(scores));
     if let Some(best) = results.fresh_people.as_ref().and_then(|protocol| protocol.best(None)) {
         text += &format!(
             " A classifier that also learns from such people, the stricter test, goes from {} to {}.",
@@ -109,15 +114,15 @@ pub fn section(results: &Equalisation) -> Section {
         let dots = Dots { rows, series: &["Before", "After"], chance: results.chance };
         Figure::new(file, format!("{name}: the best classifier"), dots)
     });
+    let views = match protocols(results).any(|one| one.2.best(Some(View::Sphere)).is_some()) {
+        true => {
+            "All views are of the grid, where every lab covers it. The texture is how rough an ear is, across directions and across frequency."
+        }
+        false => "All views but “off the plane” are of the horizontal plane.",
+    };
     Section::new("Can a classifier still name the lab?")
         .list(held_out.into_iter().chain(fresh))
-        .figures(
-            figures,
-            &format!(
-                "The paper’s band is 0.187–18 kHz. All views but “off the plane” are of the \
-                      horizontal plane. {INTERVALS}"
-            ),
-        )
+        .figures(figures, &format!("The paper’s band is 0.187–18 kHz. {views} {INTERVALS}"))
         .folded(Section::new("Every classifier").table(every_classifier(results)))
 }
 

@@ -12,10 +12,12 @@ const HEADERS: [&str; 6] =
 pub fn section(audit: &Audit) -> Section {
     let ground = &audit.common_ground;
     let has_card = |lab: &Lab| audit.fingerprints.iter().any(|card| card.setup == lab.name);
+    let place =
+        if ground.is_interpolated { "of a grid, by interpolation" } else { "that all share" };
     let section = Section::new("The labs")
         .alarms(audit.labs.iter().filter(|lab| !has_card(lab)).flat_map(Lab::named_faults))
         .paragraph(format!(
-            "For the classifiers, every lab was reduced to {}\u{A0}kHz, {} and {} that all share, \
+            "For the classifiers, every lab was reduced to {}\u{A0}kHz, {} and {} {place}, \
              with {} from each. The paper’s classifiers see only the magnitude spectra of these \
              responses.",
             number(ground.rate_hz / 1000.0, 3),

@@ -94,7 +94,7 @@ pub fn grounds(audit: &Audit) -> Option<String> {
         Some(test) => format!(
             "A test that shuffles people between the labs gives {}, over {}.",
             p_value(test.p_value?),
-            count(test.directions, "shared direction", "shared directions"),
+            count(test.directions, "direction", "directions"),
         ),
         None => format!(
             "With {} people, and allowing for every experiment run, anything under {} is put down \

@@ -19,8 +19,7 @@ pub(super) struct CuesKept {
 impl CuesKept {
     /// Adds the same people's ears before and after.
     pub fn add(&mut self, before: &Views, after: &Views) {
-        self.add_ears(&before.plane, &after.plane, &before.frequencies_hz);
-        if let Some((from, to)) = before.off_plane.as_ref().zip(after.off_plane.as_ref()) {
+        for ((_, from), (_, to)) in before.spectra.iter().zip(&after.spectra) {
             self.add_ears(from, to, &before.frequencies_hz);
         }
     }

@@ -10,7 +10,12 @@ use super::views::Views;
 use crate::{Error, samples};
 
 /// A linear and a non-linear model on each view. Trees find what is left in the tails.
-const JUDGES: [(View, Unit, Classifier); 11] = [
+const JUDGES: [(View, Unit, Classifier); 16] = [
+    (View::Sphere, Unit::Ear, BoostedTrees),
+    (View::Sphere, Unit::Ear, LinearSvm),
+    (View::Sphere, Unit::Ear, RbfSvm),
+    (View::Texture, Unit::Ear, BoostedTrees),
+    (View::Texture, Unit::Ear, Logistic),
     (View::Spectrum, Unit::Ear, BoostedTrees),
     (View::Spectrum, Unit::Ear, LinearSvm),
     (View::Spectrum, Unit::Ear, RbfSvm),

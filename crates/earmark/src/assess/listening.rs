@@ -2,6 +2,7 @@
 
 use earmark_cohort::{Cohort, Progress};
 use earmark_equalise::Equaliser;
+use earmark_features::Features;
 use earmark_hearing::{Cues, Distance, Errors, Head, Listener};
 use earmark_report::CaveatKind::{Altered, LeftOut, Sampled};
 use earmark_report::{Disturbance, Harm, LabDisturbance, LabHearing, Localisation};
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 
 use super::Noted;
 use super::imposed::imposed;
+use super::views::Viewpoint;
 use crate::Error;
 use crate::budget::{DISTURBED_LABS, LISTENER_DIRECTIONS as DIRECTIONS, LISTENERS};
 
@@ -32,16 +34,18 @@ type Hearing = (Vec<LabHearing>, Option<Disturbance>);
 /// Lets some of `people` listen through `heard_through`, and then with `equaliser`'s offsets imposed.
 pub(super) fn assess(
     people: &Cohort,
-    setups: &[String],
+    viewpoint: &Viewpoint,
     heard_through: &Equaliser,
     equaliser: &Equaliser,
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Noted<Hearing>, Error> {
     let (mut hearing, mut disturbed, mut sparse) = (Vec::new(), Vec::new(), Vec::new());
+    let setups = Vec::from_iter(people.labs().iter().map(|lab| lab.name.clone()));
     progress.begin("Listening", setups.len() + 1);
     for (lab, setup) in setups.iter().cloned().enumerate() {
-        let heard = hear(&people.select(|member| member.lab == lab), heard_through, &setup)?;
+        let own = people.select(|member| member.lab == lab);
+        let heard = hear(&own, viewpoint.levels_of(&own), heard_through, &setup)?;
         if heard.is_empty() {
             continue;
         }
@@ -76,6 +80,9 @@ pub(super) fn assess(
         "Distances and localisation rest on up to {LISTENERS} people of each lab, at up to \
          {DIRECTIONS} directions, so one lab’s harm is rough."
     ))];
+    let on_grid = "The listeners’ own ears are on the grid too, so the harm is that of equalising, and \
+                   not of interpolating.";
+    caveats.extend(equaliser.grid().map(|_| Altered.says(on_grid)));
     if !sparse.is_empty() {
         caveats.push(LeftOut.says(format!(
             "A model listener needs a grid that covers most of the sphere, and a second person to \
@@ -109,13 +116,26 @@ pub(super) fn assess(
     Ok(((hearing, Some(Disturbance { listeners_from, labs })), caveats))
 }
 
-fn hear(people: &Cohort, equaliser: &Equaliser, lab: &str) -> Result<Vec<Heard>, Error> {
+/// On a grid, people's own ears are their `levels` there.
+fn hear(
+    people: &Cohort,
+    levels: Option<Features>,
+    equaliser: &Equaliser,
+    lab: &str,
+) -> Result<Vec<Heard>, Error> {
     let left = even_directions(DIRECTIONS).into_iter().filter(|at| at.lateral_deg() > 0.0);
     let (wanted, lab) = (Vec::from_iter(left), equaliser.for_lab(lab)?);
     let needed = [&wanted[..], &equaliser.anchors()].concat();
-    let heard = people.each_head("", &(), |_, head| {
-        let (ears, equalised) =
-            (head.near(&wanted), lab.equalise_head(&head.near(&needed))?.near(&wanted));
+    let after = levels.as_ref().map(|own| equaliser.transform(own, &())).transpose()?;
+    let heard = people.each_member("", &(), |member| {
+        let on_grid = |all: &Features| lab.head_of(&all.harmonised(member).levels, &wanted);
+        let (ears, equalised) = match levels.as_ref().zip(after.as_ref()) {
+            Some((before, after)) => (on_grid(before)?, on_grid(after)?),
+            None => {
+                let head = member.head()?;
+                (head.near(&wanted), lab.equalise_head(&head.near(&needed))?.near(&wanted))
+            }
+        };
         Ok(Cues::of(&ears)
             .and_then(|own| Ok(Heard { own, equalised: Cues::of(&equalised)?, ears })))
     })?;

@@ -8,9 +8,10 @@ mod listening;
 mod protocols;
 mod views;
 
+use earmark_cohort::{Cohort, Member};
 use earmark_datasets::Registry;
-use earmark_equalise::{Corpus, Equaliser, Method};
-use earmark_features::{Draw, Progress};
+use earmark_equalise::{Corpus, Equaliser, Error as Equalising, Method, Params};
+use earmark_features::{Draw, Features, Progress};
 use earmark_report::{Caveat, CaveatKind, EQUALISATION_FORMAT, Equalisation};
 
 use self::views::Viewpoint;
@@ -18,6 +19,15 @@ use crate::{Error, Kind, budget, inventory};
 
 /// An analysis's value, and what a reader should know of it.
 type Noted<T> = (T, Vec<Caveat>);
+
+/// Whom to fit on.
+type Chosen<'a> = &'a dyn Fn(&Member) -> bool;
+
+/// Everyone, and how to fit the assessed equaliser's like on some of them.
+struct Fitting<'a> {
+    all: &'a Cohort,
+    refit: &'a dyn Fn(Chosen) -> Result<Equaliser, Equalising>,
+}
 
 /// How an equaliser is assessed.
 #[derive(Clone, Copy, Debug)]
@@ -44,19 +54,49 @@ impl Assessing<'_> {
         equaliser: &Equaliser,
         progress: &dyn Progress,
     ) -> Result<Equalisation, Error> {
-        let all = corpus.cohort();
+        let refit = |chosen: Chosen| corpus.fit(equaliser.target_lab(), chosen);
+        let viewpoint = Viewpoint::new(corpus.cohort(), equaliser)?;
+        self.assess(
+            &Fitting { all: corpus.cohort(), refit: &refit },
+            equaliser,
+            viewpoint,
+            progress,
+        )
+    }
+
+    /// The same for an equaliser that `params` gave on the `features` of a grid.
+    pub fn on_grid(
+        &self,
+        features: &Features,
+        params: &Params,
+        equaliser: &Equaliser,
+        progress: &dyn Progress,
+    ) -> Result<Equalisation, Error> {
+        let refit = |chosen: Chosen| params.fit(&features.select(chosen), &());
+        let viewpoint = Viewpoint::on_grid(features, equaliser)?;
+        self.assess(&Fitting { all: features, refit: &refit }, equaliser, viewpoint, progress)
+    }
+
+    fn assess(
+        &self,
+        fitting: &Fitting,
+        equaliser: &Equaliser,
+        (viewpoint, on_views): Noted<Viewpoint>,
+        progress: &dyn Progress,
+    ) -> Result<Equalisation, Error> {
+        let all = fitting.all;
         let setups = Vec::from_iter(all.labs().iter().map(|lab| lab.name.clone()));
         let people = all.smallest_lab().1.min(budget::JUDGED_PEOPLE);
-        let (viewpoint, on_views) = Viewpoint::new(all, equaliser)?;
         let drawn = all.at_most(people, Draw::Seeded(self.seed));
         let judged = viewpoint.hold(&drawn)?;
         let corrections = corrections::of(equaliser)?;
 
-        let scores = protocols::judge(corpus, equaliser, &judged, &viewpoint, progress);
+        let scores = protocols::judge(fitting, equaliser, &judged, &viewpoint, progress);
         let (scores, on_scores) = or_caveat(scores, protocols::NAME)?;
         let (listeners, on_listeners) = scores.listeners(&drawn, equaliser.method());
         let through = scores.first_equaliser.as_ref().unwrap_or(equaliser);
-        let heard = listening::assess(&listeners, &setups, through, equaliser, self.seed, progress);
+        let heard =
+            listening::assess(&listeners, &viewpoint, through, equaliser, self.seed, progress);
         let ((hearing, disturbance), on_hearing) = or_caveat(heard, "The model listener")?;
 
         let caveats = [on_views, on_scores, on_listeners, on_hearing].concat();
@@ -76,7 +116,7 @@ impl Assessing<'_> {
             hearing,
             corrections,
             disturbance,
-            remains: remains(equaliser.method()),
+            remains: remains(equaliser),
             caveats: caveats.iter().map(|caveat| caveat.text.clone()).collect(),
             typed_caveats: caveats,
             labs: inventory::labs(all, all, &judged, scores.folds.as_ref(), self.registry)?,
@@ -91,7 +131,11 @@ fn or_caveat<T: Default>(outcome: Result<Noted<T>, Error>, name: &str) -> Result
         Err(
             why @ (Error::Features(_)
             | Error::Hearing(_)
-            | Error::Equalise(earmark_equalise::Error::TooFewPeople { .. })),
+            | Error::Equalise(
+                Equalising::TooFewPeople { .. }
+                | Equalising::TooFewInAll { .. }
+                | Equalising::Cohort(_),
+            )),
         ) if why.kind() != Kind::Cancelled => {
             Ok(left_out(CaveatKind::LeftOut, format!("{name} is left out: {why}.")))
         }
@@ -103,10 +147,17 @@ fn left_out<T: Default>(kind: CaveatKind, why: impl Into<String>) -> Noted<T> {
     (T::default(), vec![kind.says(why)])
 }
 
-fn remains(method: Method) -> Vec<String> {
-    let always = "Each file keeps its grid, its radius, its metadata and its name, and any of \
-                  these still names the lab. Give a model the same directions from every lab, and \
-                  none of the rest.";
+fn remains(equaliser: &Equaliser) -> Vec<String> {
+    let (method, is_on_grid) = (equaliser.method(), equaliser.grid().is_some());
+    let always = if is_on_grid {
+        "Each file keeps its metadata and its name, and says which directions its lab covers. Any \
+         of these still names the lab. Give a model the directions that all labs cover, and none \
+         of the rest."
+    } else {
+        "Each file keeps its grid, its radius, its metadata and its name, and any of these still \
+         names the lab. Give a model the same directions from every lab, and none of the rest. To \
+         train on the whole sphere, equalise on a grid: interpolating these files brings the lab back."
+    };
     let fitted = "The equaliser behind the written files was fitted on their subjects, so an \
                   audit of them scores too low and proves nothing. The scores here come from \
                   equalisers that were fitted without the people scored.";
@@ -124,6 +175,12 @@ fn remains(method: Method) -> Vec<String> {
         Method::CommonMean => {
             "The responses are minimum phase with the ITD put back. How much a lab’s people vary \
              still marks it."
+        }
+        Method::Population if is_on_grid => {
+            "The files lack each ear’s diffuse-field response, its own levels below 750 Hz and its \
+             finest spectral detail; an export keeps those beside the levels. All phase but the ITD \
+             is lost. The ITD is only interpolated, so it and the waveforms still show something \
+             of the lab."
         }
         Method::Population => {
             "Each person’s diffuse-field part, and their own levels below 750 Hz, are replaced. \

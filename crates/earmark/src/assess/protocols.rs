@@ -2,7 +2,7 @@
 
 use earmark_classify::Folds;
 use earmark_cohort::Cohort;
-use earmark_equalise::{Corpus, Equaliser, LEAST_PEOPLE, Method};
+use earmark_equalise::{Equaliser, LEAST_PEOPLE, Method};
 use earmark_features::{Draw, Features, Member, Progress};
 use earmark_report::CaveatKind::{Altered, LeftOut, Sampled, TooFewPeople};
 use earmark_report::Protocol;
@@ -10,7 +10,7 @@ use earmark_report::Protocol;
 use super::cues::CuesKept;
 use super::judges::Predictions;
 use super::views::Viewpoint;
-use super::{Noted, left_out, or_caveat};
+use super::{Fitting, Noted, left_out, or_caveat};
 use crate::budget::LISTENERS;
 use crate::{Error, folds_in_turn};
 
@@ -43,13 +43,13 @@ impl Scores {
 
 /// Tries an equaliser's method and target on the `judged` people, of whom each lab has equally many.
 pub(super) fn judge(
-    corpus: &Corpus,
+    fitting: &Fitting,
     equaliser: &Equaliser,
     judged: &Features,
     viewpoint: &Viewpoint,
     progress: &dyn Progress,
 ) -> Result<Noted<Scores>, Error> {
-    let (all, people) = (corpus.cohort(), judged.smallest_lab().1);
+    let (all, people) = (fitting.all, judged.smallest_lab().1);
     let (learns, has_rivals) = (equaliser.method().learns(), all.labs().len() > 1);
     let needed = if learns { (LEAST_PEOPLE * FOLDS).div_ceil(FOLDS - 1) } else { FOLDS };
     if people < needed {
@@ -67,17 +67,16 @@ pub(super) fn judge(
              random."
         )));
     }
-    let trial = Trial { corpus, equaliser, judged, viewpoint, progress, learns, has_rivals };
+    let trial = Trial { fitting, judged, viewpoint, progress, learns, has_rivals };
     let scores = trial.held_out(folds_in_turn(judged, FOLDS)?)?;
     let (fresh_people, on_fresh) = or_caveat(trial.fresh_people(), NAME)?;
     Ok((Scores { fresh_people, ..scores }, [caveats, on_fresh].concat()))
 }
 
 struct Trial<'a> {
-    corpus: &'a Corpus,
-    equaliser: &'a Equaliser,
+    fitting: &'a Fitting<'a>,
     judged: &'a Features,
-    viewpoint: &'a Viewpoint,
+    viewpoint: &'a Viewpoint<'a>,
     progress: &'a dyn Progress,
     learns: bool,
     has_rivals: bool,
@@ -114,7 +113,7 @@ impl Trial<'_> {
 
     /// Fits once, and runs the judges wholly among the other people.
     fn fresh_people(&self) -> Result<Noted<Option<Protocol>>, Error> {
-        let (smallest, found) = self.corpus.cohort().smallest_lab();
+        let (smallest, found) = self.fitting.all.smallest_lab();
         let spare = found.saturating_sub(LEAST_PEOPLE).min(found / 2);
         if !self.has_rivals {
             let why = "There is one lab, so a classifier has nothing to tell it from.";
@@ -150,10 +149,10 @@ impl Trial<'_> {
         &self,
         is_left_out: impl Fn(usize) -> bool,
     ) -> Result<(Equaliser, usize), Error> {
-        let all = self.corpus.cohort();
+        let all = self.fitting.all;
         let is_fitted = |member: &Member| self.learns && !is_left_out(member.person);
         let counts = (0..all.labs().len())
             .map(|lab| all.people_of(lab).into_iter().filter(|member| is_fitted(member)).count());
-        Ok((self.corpus.fit(self.equaliser.target_lab(), is_fitted)?, counts.min().unwrap_or(0)))
+        Ok(((self.fitting.refit)(&is_fitted)?, counts.min().unwrap_or(0)))
     }
 }

@@ -68,7 +68,9 @@ impl Audit {
             xgboost: self.boosting.uses_xgboost()?,
             registry,
         };
-        let features = self.inputs.harmonise(registry, Keep::default(), terminal)?;
+        let features =
+            self.inputs.harmonise(self.inputs.wishes()?, Keep::default(), registry, terminal)?;
+        let features = self.inputs.chosen_sides(features);
         publish(&auditing.run(&features, terminal)?, &self.out, terminal)
     }
 }

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use earmark_equalise::{Equaliser, Measuring, Method};
+use earmark_equalise::Equaliser;
 use earmark_features::{Folder, Lab, Subject, training_subjects};
 use earmark_report::Equalisation;
 
 use super::inputs::Reading;
 use super::outputs::{check_file, check_folder};
-use super::remarks::{remark_on, remark_on_files};
+use super::recipe::{Basis, Recipe};
+use super::remarks::remark_on_files;
 use super::{Failure, Terminal};
 use crate::{Applied, Assessing, Claim, Kind, MODEL_FILE, apply, check_apart};
 
@@ -21,7 +21,7 @@ use crate::{Applied, Assessing, Claim, Kind, MODEL_FILE, apply, check_apart};
 /// before and after. `fit` and `apply` are the first two steps on their own.
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
-#[command(after_help = "Example:\n  earmark equalise labs/* --out equalised")]
+#[command(after_help = "Example:\n  earmark equalise labs/* --grid 400 --out equalised")]
 pub struct Equalise {
     #[command(subcommand)]
     step: Option<Step>,
@@ -46,20 +46,9 @@ enum Step {
     Apply(Apply),
 }
 
-/// What to equalise to, and how.
-#[derive(Args)]
-struct Recipe {
-    /// How much to make alike; `format` and `diffuse-field` need no people to learn from
-    #[arg(long, default_value_t = Method::default(), value_parser = method())]
-    method: Method,
-    /// Carry every lab to this one [default: the middle of all, diffuse-field equalised]
-    #[arg(long, value_name = "LAB")]
-    target: Option<String>,
-}
-
 /// Fit an equaliser, and store it in one file
 #[derive(Args)]
-#[command(after_help = "Example:\n  earmark equalise fit labs/* --out labs.equaliser")]
+#[command(after_help = "Example:\n  earmark equalise fit labs/* --grid 400 --out labs.equaliser")]
 struct Fit {
     /// One folder of SOFA files for each lab
     #[arg(required = true, value_name = "DIR")]
@@ -70,7 +59,7 @@ struct Fit {
     #[command(flatten)]
     recipe: Recipe,
     /// Add the labs to this equaliser, so that no other lab's files change
-    #[arg(long, value_name = "MODEL", conflicts_with_all = ["method", "target"])]
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["method", "target", "grid"])]
     add_to: Option<PathBuf>,
     /// Fit only on the training people of this archive from `earmark features`
     #[arg(long, value_name = "FILE.npz")]
@@ -98,10 +87,6 @@ struct Apply {
     reading: Reading,
 }
 
-fn method() -> impl TypedValueParser<Value = Method> {
-    PossibleValuesParser::new(Method::ALL.map(Method::name)).try_map(|name| name.parse())
-}
-
 impl Equalise {
     pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         match self.step {
@@ -122,18 +107,20 @@ impl Equalise {
         check_apart(&folders, &out)?;
 
         let labs = folders.iter().map(|folder| Lab::open(folder, &intake)).collect();
-        let corpus =
-            Measuring { method: self.recipe.method, skip_bad_files, ..Measuring::default() }
-                .run(labs, terminal)?;
-        remark_on(corpus.cohort(), registry, terminal);
-        let equaliser = corpus.fit(self.recipe.target.as_deref(), |_| true)?;
+        let (equaliser, basis) = self.recipe.fit(labs, None, &self.reading, registry, terminal)?;
         let claim = Claim::take(&out)?;
-        let applied = claim.fill(&equaliser, corpus.cohort().labs(), terminal)?;
+        let applied = claim.fill(&equaliser, basis.cohort().labs(), terminal)?;
         let written = conclude(applied, &equaliser, &out, skip_bad_files, terminal)?;
         let model = out.join(MODEL_FILE);
         equaliser.write(&model)?;
 
-        let results = Assessing { seed: self.seed, registry }.run(&corpus, &equaliser, terminal);
+        let assessing = Assessing { seed: self.seed, registry };
+        let results = match &basis {
+            Basis::Measured(corpus) => assessing.run(corpus, &equaliser, terminal),
+            Basis::OnGrid(features) => {
+                assessing.on_grid(features, &self.recipe.params(), &equaliser, terminal)
+            }
+        };
         let results = results.inspect_err(|_| {
             terminal.remark(format_args!(
                 "the files in {} were written, but not the report",
@@ -171,19 +158,8 @@ impl Fit {
             }
             terminal.remark(format_args!("fold {} is held out of every lab", self.fold));
         }
-        let skip_bad_files = self.reading.skip_bad_files;
-        let measuring = Measuring {
-            method: self.recipe.method,
-            frozen: frozen.as_ref(),
-            skip_bad_files,
-            ..Measuring::default()
-        };
-        let corpus = measuring.run(labs, terminal)?;
-        remark_on(corpus.cohort(), &registry, terminal);
-        let equaliser = match &frozen {
-            Some(frozen) => corpus.add_to(frozen, |_| true)?,
-            None => corpus.fit(self.recipe.target.as_deref(), |_| true)?,
-        };
+        let (equaliser, _) =
+            self.recipe.fit(labs, frozen.as_ref(), &self.reading, &registry, terminal)?;
         equaliser.write(&self.out)?;
         let labs = match equaliser.method().learns() {
             true => Vec::from_iter(equaliser.labs()).join(", "),

@@ -54,12 +54,19 @@ fn hint(error: &Error) -> Option<String> {
         Error::Features(error) | Error::Equalise(Equalise::Cohort(error)) => match error {
             Cohort::BadFiles(files) => return Some(for_bad_files(files)),
             Cohort::FaultyLabs(_) => "--registry FILE reads your registry",
-            Cohort::NoSharedDirections { .. } => "see --tolerance and --directions",
+            Cohort::NoSharedDirections { .. } => {
+                "--grid 400 interpolates; or see --tolerance and --directions"
+            }
             Cohort::TooFewPeople { .. } => "--folds and --subjects set how many are needed",
             Cohort::Setting { setting: "common length", .. } => "--length sets it",
             _ => return None,
         },
-        Error::Equalise(Equalise::TooFewPeople { .. }) => "that is --method diffuse-field",
+        Error::Equalise(Equalise::TooFewPeople { .. }) => {
+            "that is --grid 400, or `earmark equalise fit LAB --add-to MODEL`; --method diffuse-field needs no people"
+        }
+        Error::Equalise(Equalise::TooFewInAll { .. }) => {
+            "that is --method diffuse-field, without --grid"
+        }
         Error::Equalise(Equalise::NoTarget(_)) => "drop --target, or choose another --method",
         Error::Equalise(Equalise::UnknownLab { .. }) => {
             "`earmark equalise fit LAB --add-to MODEL --out MODEL` adds it"

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use earmark_cohort::Fault;
-use earmark_features::{Band, Export, Keep};
+use earmark_equalise::Equaliser;
+use earmark_features::{Band, Directions, Export, Keep, Wishes};
+use earmark_sofa::{Direction, Grid};
 
 use super::inputs::Inputs;
 use super::learning::Split;
@@ -19,7 +21,7 @@ use crate::shuffled_folds;
 
 /// Export every subject's harmonised spectra for your own training
 #[derive(Args)]
-#[command(after_help = "Example:\n  earmark features labs/* --out features.npz")]
+#[command(after_help = "Example:\n  earmark features labs/* --grid 400 --out features.npz")]
 pub struct Features {
     /// The NumPy archive to write; a name that ends in .csv gives the spectra as a table instead
     #[arg(long, value_name = "FILE.npz")]
@@ -36,6 +38,12 @@ pub struct Features {
     /// Add the magnitudes on a linear scale
     #[arg(long)]
     linear: bool,
+    /// On a grid, add the minimum-phase responses, which triple the size and more
+    #[arg(long)]
+    responses: bool,
+    /// Export the spectra as this equaliser makes them; on its grid, with what it takes out
+    #[arg(long, value_name = "MODEL", conflicts_with = "paper")]
+    equaliser: Option<PathBuf>,
     #[command(flatten)]
     split: Split,
     #[command(flatten)]
@@ -43,6 +51,38 @@ pub struct Features {
 }
 
 impl Features {
+    /// An equaliser on a grid settles the ground, and any other would bring the lab back there.
+    fn wishes(&self, equaliser: Option<&Equaliser>) -> Result<Wishes, Failure> {
+        let asked = self.inputs.wishes()?;
+        let Some(equaliser) = equaliser else { return Ok(asked) };
+        let refused = |why| Err(Failure::new(Kind::Usage, why));
+        let Some(own) = equaliser.wishes() else {
+            if matches!(asked.directions, Directions::Grid(_)) {
+                return refused(
+                    "this equaliser has no grid, and interpolating would bring the labs back; fit one with --grid",
+                );
+            }
+            return Ok(Wishes { rate_hz: asked.rate_hz.or(Some(equaliser.rate_hz())), ..asked });
+        };
+        let is_own = |grid: &[Direction]| {
+            let (own, grid) = (equaliser.grid().unwrap_or_default(), Grid::of(grid));
+            grid.len() == own.len() && own.iter().all(|&at| grid.nearest(at, 1e-3).is_some())
+        };
+        let agrees = match &asked.directions {
+            Directions::Grid(grid) => is_own(grid),
+            directions => *directions == Directions::default(),
+        };
+        if agrees
+            && asked.rate_hz.or(own.rate_hz) == own.rate_hz
+            && asked.taps.or(own.taps) == own.taps
+        {
+            return Ok(own);
+        }
+        refused(
+            "the equaliser has its own grid, rate and length; drop --grid, --directions, --rate and --length, or fit another",
+        )
+    }
+
     pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
         let ends_in =
             |wanted| self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case(wanted));
@@ -59,7 +99,9 @@ impl Features {
         let (draw, scaling) = draw_and_scaling(self.paper, self.split.seed);
         let registry = self.inputs.reading.recognising.registry()?;
         let keep = Keep { responses: !ends_in("csv"), pairs: !ends_in("csv") };
-        let mut features = self.inputs.harmonise(&registry, keep, terminal)?.scaled(scaling);
+        let equaliser = self.equaliser.as_ref().map(Equaliser::read).transpose()?;
+        let wishes = self.wishes(equaliser.as_ref())?;
+        let mut features = self.inputs.harmonise(wishes, keep, &registry, terminal)?;
         // What is left of a band is true, but wrong angles or frequencies are not.
         features.refuse_faults(|fault| !matches!(fault, Fault::Band(_)))?;
         for lab in features.labs() {
@@ -68,6 +110,17 @@ impl Features {
         if let Some(people) = self.subjects {
             features = features.at_most(people.into(), draw);
         }
+        features = match &equaliser {
+            Some(equaliser) if equaliser.grid().is_some() => {
+                equaliser.transform(&features, terminal)?
+            }
+            Some(equaliser) => equaliser.transform_heads(&features, keep, terminal)?,
+            None => features,
+        };
+        if self.responses && keep.responses && features.ground().is_interpolated {
+            features = features.with_responses(terminal)?;
+        }
+        let features = self.inputs.chosen_sides(features.scaled(scaling));
         let folds = shuffled_folds(&features, self.split.folds.into(), self.split.seed)?;
         let export =
             Export { features: &features, band: self.band, linear: self.linear, folds: &folds };

@@ -14,11 +14,11 @@ use super::{Failure, Terminal};
 use crate::Kind;
 use crate::describe;
 
-/// Say what SOFA files are, and what is odd about them
+/// Say what SOFA files and equalisers are, and what is odd about them
 #[derive(Args)]
 #[command(after_help = "Example:\n  earmark info labs/ari/*.sofa --plot --out plots")]
 pub struct Info {
-    /// The SOFA files
+    /// The SOFA files or equalisers
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print a JSON list with one object for each file

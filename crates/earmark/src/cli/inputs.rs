@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use earmark_datasets::{Registry, RegistryError};
 use earmark_features::{Directions, Features, Harmonising, Intake, Keep, Lab, Side, Wishes};
 
+use super::grid::{self, Grid};
 use super::remarks::remark_on;
 use super::values::{directions, hertz, positive};
 use super::{Failure, Terminal};
@@ -51,6 +52,8 @@ struct Ground {
     #[arg(long, default_value = "horizontal", value_parser = directions)]
     #[arg(allow_hyphen_values = true)]
     directions: Directions,
+    #[arg(long, value_name = "N|FILE.sofa", help = grid::HELP, conflicts_with = "directions")]
+    grid: Option<Grid>,
     /// How far a measurement may lie from the direction that it stands for
     #[arg(long, value_name = "DEGREES", default_value_t = Wishes::default().tolerance_deg)]
     tolerance: f64,
@@ -82,30 +85,57 @@ impl Recognising {
     }
 }
 
-impl Inputs {
+impl Reading {
     /// Harmonises the labs, and tells the user what was left out, corrected or lost on the way.
     pub fn harmonise(
         &self,
-        registry: &Registry,
+        labs: Vec<Lab>,
+        wishes: Wishes,
         keep: Keep,
+        registry: &Registry,
         terminal: &Terminal,
     ) -> Result<Features, Failure> {
-        let Ground { directions, tolerance, rate, length, side } = &self.ground;
-        let wishes = Wishes {
-            rate_hz: *rate,
-            taps: *length,
-            directions: directions.clone(),
-            tolerance_deg: *tolerance,
-        };
-        let labs = Lab::open_all(&self.folders, &self.reading.recognising.intake(registry))?;
-        let harmonising = Harmonising { wishes, keep, skip_bad_files: self.reading.skip_bad_files };
+        let is_searched = matches!(wishes.directions, Directions::Horizontal | Directions::Shared);
+        let harmonising = Harmonising { wishes, keep, skip_bad_files: self.skip_bad_files };
         let features = harmonising.run(labs, terminal)?;
         remark_on(&features, registry, terminal);
-        features.ground().limits.iter().for_each(|limit| terminal.remark(limit));
-        Ok(match side {
+        let ground = features.ground();
+        ground.limits.iter().for_each(|limit| terminal.remark(limit));
+        if is_searched && ground.is_sparse() {
+            terminal.remark(format_args!(
+                "this uses the {} directions that all labs measured; --grid 400 interpolates everyone to the whole sphere",
+                ground.directions.len()
+            ));
+        }
+        Ok(features)
+    }
+}
+
+impl Inputs {
+    pub fn wishes(&self) -> Result<Wishes, Failure> {
+        let Ground { directions, grid, tolerance, rate, length, .. } = &self.ground;
+        let grid = grid.as_ref().map(Grid::directions).transpose()?;
+        let directions = grid.map_or_else(|| directions.clone(), Directions::Grid);
+        Ok(Wishes { rate_hz: *rate, taps: *length, directions, tolerance_deg: *tolerance })
+    }
+
+    /// The labs' features, with both ears.
+    pub fn harmonise(
+        &self,
+        wishes: Wishes,
+        keep: Keep,
+        registry: &Registry,
+        terminal: &Terminal,
+    ) -> Result<Features, Failure> {
+        let labs = Lab::open_all(&self.folders, &self.reading.recognising.intake(registry))?;
+        self.reading.harmonise(labs, wishes, keep, registry, terminal)
+    }
+
+    pub fn chosen_sides(&self, features: Features) -> Features {
+        match self.ground.side {
             Sides::Both => features,
             Sides::Left => features.one_side(Side::Left),
             Sides::Right => features.one_side(Side::Right),
-        })
+        }
     }
 }

@@ -9,7 +9,8 @@ mod timing;
 mod transfer;
 
 use earmark_classify::{Folds, Verdict};
-use earmark_features::{Band, Draw, Features, Member, Progress};
+use earmark_cohort::lacking;
+use earmark_features::{Band, CommonGround, Directions, Draw, Features, Member, Progress, Wishes};
 use earmark_report::CaveatKind::{LeftOut, Sampled, TooFewPeople};
 use earmark_report::{Caveat, Fingerprint, Significance, Similarity, TimingAudit, Transfer};
 
@@ -66,7 +67,7 @@ pub(crate) fn explain(
     let few_people = budget::few_people(labs).max(folds.count());
     let few = features.at_most(few_people, Draw::First);
     let few = few.at_directions(spaced(&few.ground().directions, FEW_DIRECTIONS), progress)?;
-    let cues = few.timing(progress)?;
+    let cues = as_measured(&few, progress)?.map(|few| few.timing(progress)).transpose()?;
 
     progress.begin("Explaining", 5);
     let differences =
@@ -74,7 +75,8 @@ pub(crate) fn explain(
     let is_flat = diffuse_field_equalised(&few);
     let fingerprints =
         differences.fingerprints(&few, folds, &is_flat).and_then(|it| stepped(it, progress))?;
-    let timing = timing_audits(&cues, &setups, folds, seed).and_then(|it| stepped(it, progress))?;
+    let timing = cues.as_ref().map(|cues| timing_audits(cues, &setups, folds, seed)).transpose()?;
+    let timing = stepped(timing.unwrap_or_default(), progress)?;
     let similarity =
         Some(similarity(&few, band, folds, &is_flat).and_then(|it| stepped(it, progress))?);
     let is_raw = few.labs().iter().flat_map(|lab| &lab.subjects).all(|it| it.equalised().is_none());
@@ -84,6 +86,8 @@ pub(crate) fn explain(
     let small =
         "The timing audit, the pairs, the direction task and each lab’s own classifiers use";
     let no_itd = "Some files have no ITD, so the timing audit leaves that cue out.";
+    let no_timing = "The labs share no measured direction, so the timing audit is left out.";
+    let own_timing = "The timing audit uses directions that every lab measured, and not the grid.";
     let no_task = "The direction task needs two directions, and people who are not in every lab.";
     let too_few = format!(
         "{people} people in each of {labs} labs are too few to test whether they differ. Give \
@@ -93,6 +97,8 @@ pub(crate) fn explain(
     let thinned = format!("{small} {FEW_DIRECTIONS} of the {directions} directions.");
     let caveats = [
         (!few.members().iter().all(Member::has_itd), LeftOut.says(no_itd)),
+        (cues.is_none(), LeftOut.says(no_timing)),
+        (cues.is_some() && few.ground().is_interpolated, Sampled.says(own_timing)),
         (people > tested_people, Sampled.says(in_test)),
         (people > few_people, Sampled.says(format!("{small} {few_people} people of each lab."))),
         (directions > FEW_DIRECTIONS, Sampled.says(thinned)),
@@ -103,6 +109,30 @@ pub(crate) fn explain(
     let caveats = caveats.into_iter().filter_map(|(applies, it)| applies.then_some(it)).collect();
     let significance = Some(differences.significance);
     Ok(Explanation { significance, fingerprints, timing, similarity, transfer, caveats })
+}
+
+/// Waveforms are not interpolated, so on a grid their cues come from directions that the labs share.
+fn as_measured(features: &Features, progress: &dyn Progress) -> Result<Option<Features>, Error> {
+    let CommonGround { rate_hz, taps, tolerance_deg, is_interpolated, .. } = *features.ground();
+    if !is_interpolated {
+        return Ok(Some(features.clone()));
+    }
+    let wishes = Wishes {
+        rate_hz: Some(rate_hz),
+        taps: Some(taps),
+        directions: Directions::Shared,
+        tolerance_deg,
+    };
+    let Ok(mut ground) = CommonGround::of(features.labs(), &wishes) else { return Ok(None) };
+    let is_held = |at: &_| {
+        features
+            .members()
+            .iter()
+            .all(|one| lacking(&one.subject.grid, &[*at], tolerance_deg).is_empty())
+    };
+    ground.directions = spaced(&ground.directions, FEW_DIRECTIONS);
+    ground.directions.retain(is_held);
+    Ok((!ground.directions.is_empty()).then(|| features.on(ground, progress)).transpose()?)
 }
 
 fn stepped<T>(outcome: T, progress: &dyn Progress) -> Result<T, Error> {

@@ -52,6 +52,7 @@ pub fn audit(names: &[impl AsRef<str>], best: f64) -> Audit {
             directions: (0..12)
                 .map(|step| Direction::from_degrees(30.0 * f64::from(step), 0.0))
                 .collect(),
+            is_interpolated: false,
             tolerance_deg: 2.0,
             limits: vec![format!("{} has the shortest responses.", setups[0])],
         },

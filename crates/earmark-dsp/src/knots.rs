@@ -1,9 +1,10 @@
 //! Spectra as levels at a few frequencies, and back.
 
-use earmark_dsp::{bin_frequencies_hz, power_to_db};
+use crate::{bin_frequencies_hz, power_to_db};
 
 /// The way between some rising knots and the bins of one FFT.
-pub(crate) struct Resolution {
+#[derive(Clone, Debug)]
+pub struct Resolution {
     /// For each bin up to one step past the last knot: the knot below, and how far on it lies.
     places: Vec<(usize, f64)>,
     /// The summed weight of each knot's bins.
@@ -12,6 +13,7 @@ pub(crate) struct Resolution {
 }
 
 impl Resolution {
+    /// For a `size`-point FFT. Like indexing, it panics on fewer than two knots.
     pub fn new(knots_hz: &[f64], size: usize, rate_hz: f64) -> Self {
         let last = knots_hz.len() - 1;
         let place = |hz: f64| {
