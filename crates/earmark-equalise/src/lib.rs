@@ -36,6 +36,6 @@ pub use lab::{LabEqualiser, LabOffset};
 pub use method::Method;
 pub use sample::LEAST_PEOPLE;
 pub use setup::Setup;
-pub use sphere::{Ear, Inverse, Params};
+pub use sphere::{Ear, EqualisedEar, Inverse, Params};
 pub use tuning::Tuning;
 pub use {earmark_cohort as cohort, earmark_features as features, earmark_sofa as sofa, ndarray};

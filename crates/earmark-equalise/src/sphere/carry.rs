@@ -29,6 +29,17 @@ pub struct Ear<'a> {
     pub side: Side,
 }
 
+/// An equalised ear, and what was taken out of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EqualisedEar {
+    /// `[direction, bin]`.
+    pub magnitude_db: Array2<f32>,
+    /// Its common transfer function.
+    pub ctf_db: Array1<f32>,
+    /// `[direction, bin]`: all else that an exact inverse needs.
+    pub remainder_db: Array2<f32>,
+}
+
 /// What an inverse adds to an equalised ear. Without them it gives the lab's mean CTF and the fine
 /// structure of its mean, as suits a model's prediction.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,19 +93,21 @@ impl<'a> Carrier<'a> {
             self.forward(ear, Some(levels.covered.row(side as usize)))
         });
         let removed = Removed {
-            ctf_db: stack![Axis(0), left.1, right.1],
-            remainder_db: stack![Axis(0), left.2, right.2],
+            ctf_db: stack![Axis(0), left.ctf_db, right.ctf_db],
+            remainder_db: stack![Axis(0), left.remainder_db, right.remainder_db],
         };
         let (covered, itd_s) = (levels.covered.clone(), levels.itd_s.clone());
-        (Levels { magnitude_db: stack![Axis(0), left.0, right.0], covered, itd_s }, removed)
+        (
+            Levels {
+                magnitude_db: stack![Axis(0), left.magnitude_db, right.magnitude_db],
+                covered,
+                itd_s,
+            },
+            removed,
+        )
     }
 
-    /// The equalised ear, its CTF and its remainder.
-    fn forward(
-        &self,
-        ear: Ear,
-        covered: Option<ArrayView1<bool>>,
-    ) -> (Array2<f32>, Array1<f32>, Array2<f32>) {
+    fn forward(&self, ear: Ear, covered: Option<ArrayView1<bool>>) -> EqualisedEar {
         let (layout, (bins, personal)) = (&self.model.layout, self.bins(&ear));
         let mean_db = self.lab.mean_db.slice(s![ear.side as usize, .., bins.clone()]);
         let filled_db = covered
@@ -110,11 +123,11 @@ impl<'a> Carrier<'a> {
 
         let ctf_db = layout.ctf_db(levels_db);
         let remainder_db = &ear.magnitude_db - &ctf_db - mean_db - self.widened(residuals, &bins);
-        let equalised_db = match &self.leader {
+        let magnitude_db = match &self.leader {
             None => self.widened(textured, &bins) + self.model.target_db.slice(s![.., bins]),
             Some(leader) => leader.dtf(textured, &ear) + leader.lab.ctf_db.slice(s![bins]),
         };
-        (equalised_db, ctf_db, remainder_db)
+        EqualisedEar { magnitude_db, ctf_db, remainder_db }
     }
 
     /// An equalised ear's DTF in this lab, but for its remainder.
@@ -179,12 +192,8 @@ impl<'a> Carrier<'a> {
 }
 
 impl LabEqualiser<'_> {
-    /// Equalises an ear that covers the whole grid, such as a model's prediction for this lab. It
-    /// gives the equalised levels, and the CTF and the remainder that were taken out.
-    pub fn transform_ear(
-        &self,
-        ear: Ear,
-    ) -> Result<(Array2<f32>, Array1<f32>, Array2<f32>), Error> {
+    /// Equalises an ear that covers the whole grid, such as a model's prediction for this lab.
+    pub fn transform_ear(&self, ear: Ear) -> Result<EqualisedEar, Error> {
         Ok(self.carrier_for(&ear)?.forward(ear, None))
     }
 

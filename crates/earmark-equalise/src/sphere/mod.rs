@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2, Array3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use carry::Carrier;
-pub use carry::{Ear, Inverse};
+pub use carry::{Ear, EqualisedEar, Inverse};
 pub use fit::Params;
 
 use self::layout::Layout;
