@@ -50,7 +50,7 @@ fn one_step_hides_the_labs_keeps_the_people_and_an_audit_of_its_files_warns() {
     for file in [
         "labs.equaliser",
         "figures/figures_0016.sofa",
-        "figures/correction-3.svg",
+        "figures/correction-3-tables.svg",
         "tables/classifiers.csv",
     ] {
         assert!(sandbox.path("out").join(file).is_file(), "{file}");

@@ -18,6 +18,7 @@ mod grid;
 mod info;
 mod leaks;
 mod limits;
+mod merging;
 #[cfg(unix)]
 mod names;
 mod real_files;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Caveat, Estimate, Lab, Unit};
+use crate::{Caveat, Estimate, Lab, Merging, Unit};
 
 /// The version of `results.json` that new equalisations have. Earlier ones are read too.
 pub const EQUALISATION_FORMAT: u32 = 2;
@@ -38,6 +38,12 @@ pub struct Equalisation {
     /// One less the squared change in how held-out people differ from their lab's mean, as a share
     /// of that difference before. 1 is no change.
     pub personal_cues_kept: Option<f64>,
+    /// Whether a model gains by the other labs.
+    #[serde(flatten)]
+    pub merging: Merging,
+    /// The command that gave these results, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     /// What each lab's listeners would hear of the change.
     pub hearing: Vec<LabHearing>,
     /// What is taken away from each lab; none if the method learns nothing.
@@ -85,6 +91,12 @@ pub struct Protocol {
 }
 
 impl Protocol {
+    /// The classifier that scores highest after equalising, in one view or in any.
+    pub fn strongest(&self, view: Option<View>) -> Option<&Judgement> {
+        let judges = self.judges.iter().filter(|one| view.is_none_or(|view| one.view == view));
+        judges.max_by(|a, b| a.after.accuracy.total_cmp(&b.after.accuracy))
+    }
+
     /// The highest scores before and after, in one view or in any. They may be two classifiers'.
     pub fn best(&self, view: Option<View>) -> Option<Change<Estimate>> {
         let highest = |score: fn(&Judgement) -> Estimate| {

@@ -1,12 +1,16 @@
 //! A page of sections, which yields its HTML, its SVG files and its CSV files in one pass.
 
 use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::Error;
 use crate::chart::Figure;
 use crate::output::OutputFile;
 use crate::table::Table;
 use crate::text::printable;
+
+/// A larger file, such as the numbers behind all maps, would swamp the page.
+const MOST_COPIED_BYTES: usize = 400_000;
 
 /// A whole report.
 pub struct Page {
@@ -40,7 +44,7 @@ enum Block {
     Data(Table),
     Figures(Vec<Figure>, String),
     Folded(Section),
-    Card(Section),
+    Cards(Vec<Section>),
 }
 
 #[derive(Template)]
@@ -53,11 +57,13 @@ enum Html<'a> {
     #[template(block = "list")]
     List { items: &'a [String] },
     #[template(block = "figures")]
-    Figures { panels: Vec<(String, bool)>, caption: &'a str },
+    Figures { panels: Vec<(String, bool, String)>, caption: &'a str },
     #[template(block = "folded")]
     Folded { title: &'a str, body: String },
-    #[template(block = "card")]
-    Card { title: &'a str, body: String },
+    #[template(block = "cards")]
+    Cards { cards: Vec<(&'a str, String)> },
+    #[template(block = "file")]
+    File { path: &'a str, name: &'a str, copy: Option<String> },
 }
 
 impl Section {
@@ -102,9 +108,10 @@ impl Section {
         self.unless(details.blocks.is_empty(), Block::Folded(details))
     }
 
-    /// A framed section, one of several alike.
-    pub fn card(self, card: Section) -> Self {
-        self.unless(card.blocks.is_empty(), Block::Card(card))
+    /// Framed sections that are alike, with a link to each. A page has one such set.
+    pub fn cards(self, cards: impl IntoIterator<Item = Section>) -> Self {
+        let cards = Vec::from_iter(cards);
+        self.unless(cards.is_empty(), Block::Cards(cards))
     }
 
     fn unless(mut self, empty: bool, block: Block) -> Self {
@@ -119,34 +126,61 @@ impl Section {
 
 impl Block {
     fn render(&self, stamp: Option<&str>, files: &mut Vec<OutputFile>) -> Result<String, Error> {
-        if let Self::Table(table) | Self::Data(table) = self {
-            files.push(OutputFile::new(format!("tables/{}.csv", table.name), table.to_csv(stamp)?));
-        }
         let html = match self {
-            Self::Table(table) => return table.to_html(stamp),
-            Self::Data(_) => return Ok(String::new()),
+            Self::Table(table) | Self::Data(table) => {
+                let link = filed(
+                    format!("tables/{}.csv", table.name),
+                    "text/csv",
+                    table.to_csv(stamp)?,
+                    files,
+                )?;
+                let shown =
+                    matches!(self, Self::Table(_)).then(|| table.to_html(stamp)).transpose()?;
+                return Ok(shown.unwrap_or_default() + &link);
+            }
             Self::Paragraph(text) => Html::Paragraph { text },
             Self::Alarm(text) => Html::Alarm { text },
             Self::List(items) => Html::List { items },
             Self::Folded(section) => {
                 Html::Folded { title: &section.title, body: section.render(stamp, files)? }
             }
-            Self::Card(section) => {
-                Html::Card { title: &section.title, body: section.render(stamp, files)? }
+            Self::Cards(cards) => {
+                let bodies =
+                    cards.iter().map(|card| Ok((&card.title[..], card.render(stamp, files)?)));
+                Html::Cards { cards: bodies.collect::<Result<_, Error>>()? }
             }
             Self::Figures(figures, caption) => {
                 let mut panels = Vec::new();
                 for figure in figures {
                     let svg = figure.to_svg(stamp)?;
-                    files
-                        .push(OutputFile::new(format!("figures/{}.svg", figure.name), svg.clone()));
-                    panels.push((svg, figure.is_wide()));
+                    let link = filed(
+                        format!("figures/{}.svg", figure.name),
+                        "image/svg+xml",
+                        svg.clone(),
+                        files,
+                    )?;
+                    panels.push((svg, figure.is_wide(), link));
                 }
                 Html::Figures { panels, caption }
             }
         };
         html.render().map_err(Error::render)
     }
+}
+
+/// Adds a file, and returns its link with a copy for someone who has only the page.
+fn filed(
+    path: String,
+    kind: &str,
+    content: String,
+    files: &mut Vec<OutputFile>,
+) -> Result<String, Error> {
+    let copy = (content.len() <= MOST_COPIED_BYTES)
+        .then(|| format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&content)));
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let link = Html::File { path: &path, name, copy }.render().map_err(Error::render);
+    files.push(OutputFile::new(path, content));
+    link
 }
 
 impl Page {

@@ -48,6 +48,9 @@ pub struct Audit {
     /// The same, each with its kind. Format 1 has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub typed_caveats: Vec<Caveat>,
+    /// The command that gave these results, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     /// How the audit was run.
     pub settings: Settings,
     /// What every lab was reduced to.

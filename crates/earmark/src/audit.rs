@@ -96,6 +96,7 @@ impl Auditing<'_> {
             common_ground: inventory::common_ground(chosen.ground()),
             labs,
             paper: None,
+            command: None,
         })
     }
 

@@ -12,6 +12,10 @@ pub(crate) const JUDGED_PEOPLE: usize = 24;
 pub(crate) const JUDGED_DIRECTIONS: usize = 16;
 /// On a grid they see the spectra of at most this many, and the texture of all.
 pub(crate) const SPHERE_DIRECTIONS: usize = 48;
+/// At most this many labs take a turn as the user's own, as each turn fits an equaliser.
+pub(crate) const OWN_LABS: usize = 10;
+/// Upsampling predicts this many even directions, and the ones that it is given.
+pub(crate) const UPSAMPLED_DIRECTIONS: usize = 100;
 /// At most this many people of each lab become model listeners.
 pub(crate) const LISTENERS: usize = 4;
 /// Fingerprints are imposed on one listener each of at most this many labs.

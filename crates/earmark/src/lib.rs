@@ -16,6 +16,7 @@ pub mod explain;
 mod fetch;
 mod info;
 mod inventory;
+mod merging;
 mod output_guard;
 mod permutation;
 mod reproduce;
@@ -31,6 +32,7 @@ pub use experiment::{Design, samples};
 #[cfg(feature = "download")]
 pub use fetch::reproduce_downloaded;
 pub use info::describe;
+pub use merging::Comparing;
 pub use output_guard::{Claim, MODEL_FILE, check_apart};
 pub use reproduce::{control, reproduce, reproduce_simulated};
 pub use rows::{RowAudit, RowAuditing, audit};

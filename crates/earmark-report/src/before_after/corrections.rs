@@ -44,7 +44,7 @@ pub fn section(results: &Equalisation) -> Section {
             ramp: Ramp::Diverging(limit_db),
         };
         Figure::new("correction", format!("{}: directional part", name(&lab.setup)), map)
-            .panel(index)
+            .of_lab(index, &lab.setup)
     };
     let rows = labs.iter().flat_map(|lab| {
         lab.azimuth_deg.iter().zip(&lab.directional_db).zip(&lab.itd_us).flat_map(

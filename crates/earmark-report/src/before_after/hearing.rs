@@ -92,7 +92,8 @@ pub fn section(results: &Equalisation) -> Section {
     .caption(
         "The RMS change from the original to the equalised file, which includes the \
               fingerprint that was taken away. Spectra are in auditory bands. All but the first \
-              column leave out what all directions share.",
+              column leave out what all directions share. The default method aims to leave the ITD as \
+              measured, so what stands there is the error of rebuilding and measuring it.",
     );
     let labs = localised(results);
     Section::new("Is the person kept?")

@@ -4,7 +4,7 @@ use crate::chart::{Dots, Figure};
 use crate::page::Section;
 use crate::sections::names::{self, INTERVALS};
 use crate::table::{Cell, Table, row};
-use crate::text::{count, list, percent, with_interval};
+use crate::text::{count, list, percent};
 use crate::{Equalisation, Estimate, Protocol, View};
 
 fn view_name(view: View) -> &'static str {
@@ -30,8 +30,8 @@ fn protocols(
 }
 
 fn by_view(protocol: &Protocol) -> impl Iterator<Item = (&'static str, [Estimate; 2])> {
-    let best = View::ALL.into_iter().filter_map(|view| Some((view, protocol.best(Some(view))?)));
-    best.map(|(view, best)| (view_name(view), [best.before, best.after]))
+    let best = View::ALL.into_iter().filter_map(|view| protocol.strongest(Some(view)));
+    best.map(|best| (view_name(best.view), [best.before, best.after]))
 }
 
 pub fn best_of_each_view(results: &Equalisation) -> Table {
@@ -56,26 +56,40 @@ pub fn failure(results: &Equalisation) -> Option<String> {
     Some(format!("Most of the fingerprint remains {places}. {advice}"))
 }
 
-/// Whether anything of the fingerprint is left, by the stricter protocol too.
-pub fn answer(results: &Equalisation) -> Option<String> {
-    let held_out = results.held_out.as_ref()?;
-    let mut text = "Every classifier is scored on people whom the equaliser never saw.".to_owned();
-    let after = |view| Some(percent(held_out.best(Some(view))?.after.accuracy));
-    let views = [
-        (View::Sphere, "spectra over the whole sphere"),
-        (View::Texture, "their texture"),
-        (View::Spectrum, "spectra in the paper’s band"),
-        (View::Waveform, "waveforms"),
-    ];
-    let scores =
-        views.into_iter().filter_map(|(view, name)| Some(format!("{} on {name}", after(view)?)));
-    text += &format!(" After equalising, the best scores {}.", list(scores));
-    if let Some(best) = results.fresh_people.as_ref().and_then(|protocol| protocol.best(None)) {
-        text += &format!(
-            " A classifier that also learns from such people, the stricter test, goes from {} to {}.",
+/// The classifier that does best after equalising, by each protocol, and what is kept.
+pub fn short_answer(results: &Equalisation) -> Option<String> {
+    let scores = list(protocols(results).filter_map(|(name, _, protocol)| {
+        let best = protocol.strongest(None)?;
+        Some(format!(
+            "from {} to {} on {} (view “{}”)",
             percent(best.before.accuracy),
-            with_interval(best.after)
-        );
+            percent(best.after.accuracy),
+            name.to_lowercase(),
+            view_name(best.view),
+        ))
+    }));
+    let named = (!scores.is_empty()).then(|| {
+        format!(
+            "The classifier that best names the lab of one ear after equalising goes {scores}, \
+             against {} by chance.",
+            percent(results.chance)
+        )
+    });
+    let kept = results
+        .personal_cues_kept
+        .map(|kept| format!("People keep {} of their personal cues.", percent(kept.max(0.0))));
+    [named, kept].into_iter().flatten().reduce(|named, kept| format!("{named} {kept}"))
+}
+
+/// The same, and whether anything of the fingerprint is left.
+pub fn answer(results: &Equalisation) -> Option<String> {
+    let mut text = short_answer(results)?;
+    if results.held_out.is_none() {
+        return Some(text);
+    }
+    text += " Held-out people are people whom the equaliser never saw.";
+    if results.fresh_people.is_some() {
+        text += " With fresh people, the classifier also learns from such people alone.";
     }
     text += match protocols(results).any(|one| one.2.remainder(results.chance).distinguishable) {
         true => " So the labs can still be told apart more often than by chance.",
@@ -112,7 +126,7 @@ pub fn section(results: &Equalisation) -> Section {
     let figures = protocols(results).map(|(name, file, protocol)| {
         let rows = by_view(protocol).map(|(view, best)| (view.to_owned(), best.into())).collect();
         let dots = Dots { rows, series: &["Before", "After"], chance: results.chance };
-        Figure::new(file, format!("{name}: the best classifier"), dots)
+        Figure::new(file, format!("{name}: the best classifier after"), dots)
     });
     let views = match protocols(results).any(|one| one.2.best(Some(View::Sphere)).is_some()) {
         true => {

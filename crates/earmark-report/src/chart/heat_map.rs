@@ -14,7 +14,8 @@ const TOP: f64 = 4.0;
 const MIN_CELL: f64 = 17.0;
 const MIN_AXIS_LENGTH: f64 = 280.0;
 const KEY_HEIGHT: f64 = 10.0;
-const KEY_WIDTH: f64 = 200.0;
+pub(super) const KEY_ROOM: f64 = KEY_HEIGHT + ROOM_BELOW;
+pub(super) const KEY_WIDTH: f64 = 200.0;
 /// Shades on each side of zero. Neighbours of one shade are drawn as one box, to keep files small.
 const SHADES: f64 = 32.0;
 /// The opacities of [`Ramp::Marked`]. The faintest marked cell is darker than any other cell.
@@ -66,7 +67,7 @@ pub enum Ramp {
 }
 
 impl Ramp {
-    fn shade(&self, value: f64) -> RGBAColor {
+    pub(super) fn shade(&self, value: f64) -> RGBAColor {
         let (colour, strength) = match *self {
             _ if value.is_nan() => (COOL, 0.0),
             Self::Marked(limit, _) => return stepped(value, limit, MARKED_OPACITIES),
@@ -75,6 +76,31 @@ impl Ramp {
             Self::Diverging(limit) | Self::Sequential(limit) => (COOL, value.abs() / limit),
         };
         colour.mix((strength.clamp(0.0, 1.0) * SHADES).round() / SHADES)
+    }
+
+    fn draw_row(&self, canvas: &Canvas, values: &[f64], edges: &[f64], span: [f64; 2]) -> Drawn {
+        let cells: Vec<_> = values.iter().zip(edges.windows(2)).collect();
+        for run in cells.chunk_by(|a, b| self.shade(*a.0) == self.shade(*b.0)) {
+            let ((&value, first), (_, last)) = (run[0], run[run.len() - 1]);
+            canvas.rectangle([(first[0], span[0]), (last[1], span[1])], self.shade(value))?;
+        }
+        Ok(())
+    }
+
+    /// Its key, of [`KEY_WIDTH`] by [`KEY_ROOM`], from a top left corner.
+    pub(super) fn draw_key(
+        &self,
+        canvas: &Canvas,
+        label: &'static str,
+        (left, top): (f64, f64),
+    ) -> Drawn {
+        let axis = Axis::over(label, self.ends());
+        let (x, [low, high]) = (axis.between(left, left + KEY_WIDTH), axis.ends());
+        let values: Vec<_> =
+            (0..=64).map(|step| low + (high - low) * f64::from(step) / 64.0).collect();
+        let edges: Vec<_> = cell_edges(&values).into_iter().map(|edge| x.at(edge)).collect();
+        self.draw_row(canvas, &values, &edges, [top, top + KEY_HEIGHT])?;
+        x.draw_below(canvas, top + KEY_HEIGHT)
     }
 
     fn ends(&self) -> [f64; 2] {
@@ -179,15 +205,6 @@ impl HeatMap {
         }
     }
 
-    fn draw_row(&self, canvas: &Canvas, values: &[f64], edges: &[f64], span: [f64; 2]) -> Drawn {
-        let cells: Vec<_> = values.iter().zip(edges.windows(2)).collect();
-        for run in cells.chunk_by(|a, b| self.ramp.shade(*a.0) == self.ramp.shade(*b.0)) {
-            let ((&value, first), (_, last)) = (run[0], run[run.len() - 1]);
-            canvas.rectangle([(first[0], span[0]), (last[1], span[1])], self.ramp.shade(value))?;
-        }
-        Ok(())
-    }
-
     fn draw_numbers(&self, canvas: &Canvas, values: &[f64], edges: &[f64], y: f64) -> Drawn {
         for (&value, edges) in values.iter().zip(edges.windows(2)) {
             if value.abs() >= 0.5 {
@@ -204,20 +221,14 @@ impl HeatMap {
     fn draw_key(&self, canvas: &Canvas, layout: &Layout) -> Drawn {
         let middle = layout.left.midpoint(layout.right).max(KEY_WIDTH / 2.0 + RIGHT_MARGIN);
         let left = middle.min(self.size().0 - RIGHT_MARGIN - KEY_WIDTH / 2.0) - KEY_WIDTH / 2.0;
-        let axis = Axis::over(self.value_label, self.ramp.ends());
-        let (x, [low, high]) = (axis.between(left, left + KEY_WIDTH), axis.ends());
-        let values: Vec<_> =
-            (0..=64).map(|step| low + (high - low) * f64::from(step) / 64.0).collect();
-        let edges: Vec<_> = cell_edges(&values).into_iter().map(|edge| x.at(edge)).collect();
-        self.draw_row(canvas, &values, &edges, [layout.key_top, layout.key_top + KEY_HEIGHT])?;
-        x.draw_below(canvas, layout.key_top + KEY_HEIGHT)
+        self.ramp.draw_key(canvas, self.value_label, (left, layout.key_top))
     }
 }
 
 impl Chart for HeatMap {
     fn size(&self) -> (f64, f64) {
         let layout = self.layout();
-        (WIDTH.max(layout.right + RIGHT_MARGIN), layout.key_top + KEY_HEIGHT + ROOM_BELOW)
+        (WIDTH.max(layout.right + RIGHT_MARGIN), layout.key_top + KEY_ROOM)
     }
 
     fn draw(&self, canvas: &Canvas) -> Drawn {
@@ -235,7 +246,7 @@ impl Chart for HeatMap {
                 canvas.text(name, (left - 6.0, middle), Align::End, &Text::PLAIN)?;
             }
             if !matches!(self.ramp, Ramp::Marked(..)) {
-                self.draw_row(canvas, values, &edges, [top, top + row_height])?;
+                self.ramp.draw_row(canvas, values, &edges, [top, top + row_height])?;
             }
             if matches!(self.columns, Columns::Named(..)) {
                 self.draw_numbers(canvas, values, &edges, middle)?;

@@ -9,6 +9,7 @@ mod colour;
 mod dots;
 mod heat_map;
 mod plot;
+mod sphere_map;
 
 use askama::Template;
 
@@ -16,6 +17,7 @@ pub use axis::Axis;
 pub use dots::Dots;
 pub use heat_map::{Columns, HeatMap, Ramp, Rows, limit_db};
 pub use plot::{Marks, Plot};
+pub use sphere_map::SphereMap;
 
 use crate::Error;
 use crate::text::{printable, shorten};
@@ -35,7 +37,7 @@ pub trait Chart {
 
 /// A chart under a title.
 pub struct Figure {
-    /// The stem of the file's name. It is made of static text and numbers, never of users' text.
+    /// The stem of the file's name. Of users' text it holds only ASCII letters and digits.
     pub name: String,
     title: String,
     subtitle: Option<String>,
@@ -54,6 +56,16 @@ impl Figure {
     /// Tells apart the files of panels that share a name: index 0 adds `-1`.
     pub fn panel(self, index: usize) -> Self {
         Self { name: format!("{}-{}", self.name, index + 1), ..self }
+    }
+
+    /// The same for one lab's panel, with as much of its name as is safe on any file system.
+    pub fn of_lab(self, index: usize, lab: &str) -> Self {
+        let words = lab
+            .split(|letter: char| !letter.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let suffix = String::from_iter(words.map(|word| format!("-{}", word.to_ascii_lowercase())));
+        let panel = self.panel(index);
+        Self { name: panel.name + suffix[..suffix.len().min(32)].trim_end_matches('-'), ..panel }
     }
 
     /// Whether it needs a row of the page to itself.

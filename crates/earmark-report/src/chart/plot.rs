@@ -13,7 +13,7 @@ const RIGHT: f64 = WIDTH - RIGHT_MARGIN;
 const TOP: f64 = 8.0;
 const KEY_LENGTH: f64 = 26.0;
 /// Lines of one colour, or of colours that are alike in grey, differ in their dashes.
-const DASHES: [Dashes; 3] = [None, Some((7.0, 2.5)), Some((2.0, 2.0))];
+const DASHES: [Dashes; 4] = [None, Some((7.0, 2.5)), Some((2.0, 2.0)), Some((13.0, 5.0))];
 
 pub struct Plot {
     pub x: Axis,
@@ -122,7 +122,7 @@ fn draw_lines(
     let columns = legend_columns(lines);
     for (index, (name, points)) in lines.iter().enumerate() {
         let colour = SERIES[index % SERIES.len()];
-        let dashes = DASHES[index / 4 % DASHES.len()];
+        let dashes = DASHES[index / 3 % DASHES.len()];
         let points: Vec<_> = points.iter().map(|point| (x.at(point.0), y.at(point.1))).collect();
         canvas.line(&points, colour, width, dashes)?;
 

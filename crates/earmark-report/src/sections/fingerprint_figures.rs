@@ -1,7 +1,9 @@
 //! The figures on a lab's card, on scales that all labs share.
 
 use super::names::{self, FREQUENCY_LABEL, figure_name_of};
-use crate::chart::{Axis, Columns, Dots, Figure, HeatMap, Marks, Plot, Ramp, Rows, limit_db};
+use crate::chart::{
+    Axis, Columns, Dots, Figure, HeatMap, Marks, Plot, Ramp, Rows, SphereMap, limit_db,
+};
 use crate::text::{capitalised, rounded_khz};
 use crate::{Audit, Difference, Fingerprint, MapRow};
 
@@ -37,21 +39,38 @@ impl<'a> Figures<'a> {
         }
     }
 
-    /// The curves, and the map of the mean.
+    /// The curves, and where on the sphere the strongest band differs.
     pub fn main(&self, lab: &Fingerprint) -> impl Iterator<Item = Figure> {
         let name = (self.name)(&lab.setup);
         let curves = self.curves(lab).map(|plot| {
             Figure::new("fingerprint-curves", format!("{name} less the other labs"), plot)
         });
-        let map = self
-            .map(lab, MEAN, self.mean_limit_db)
-            .map(|map| Figure::new("fingerprint-mean", format!("{name}: mean, by direction"), map));
-        curves.into_iter().chain(map)
+        let sphere = lab.strongest_band_hz.filter(|_| !lab.map.is_empty()).map(|band_hz| {
+            let values = Vec::from_iter(
+                in_band(lab, band_hz).map(|(row, db)| (row.direction, row.side == "left", db)),
+            );
+            let limit_db = values.iter().map(|value| value.2.abs().ceil()).fold(1.0, f64::max);
+            let map = SphereMap {
+                values,
+                value_label: "Difference (dB)",
+                ramp: Ramp::Diverging(limit_db),
+            };
+            Figure::new(
+                "fingerprint-sphere",
+                format!("{name} at {}\u{A0}kHz, by direction", rounded_khz(band_hz)),
+                map,
+            )
+            .subtitle("Left of each point the left ear, and right of it the right")
+        });
+        curves.into_iter().chain(sphere)
     }
 
-    /// The map of the spread, and the accuracy by band and by direction.
+    /// The maps of the mean and the spread at every frequency, and the accuracy by band and by direction.
     pub fn details(&self, lab: &Fingerprint) -> impl Iterator<Item = Figure> {
         let name = (self.name)(&lab.setup);
+        let mean = self
+            .map(lab, MEAN, self.mean_limit_db)
+            .map(|map| Figure::new("fingerprint-mean", format!("{name}: mean, by direction"), map));
         let spread = self.map(lab, SPREAD, self.spread_limit_db).map(|map| {
             Figure::new("fingerprint-spread", format!("{name}: spread, by direction"), map)
         });
@@ -72,7 +91,7 @@ impl<'a> Figures<'a> {
             ("fingerprint-directions", by_direction, Dots::single(directions, 0.5)),
         ];
         let accuracies = accuracies.into_iter().filter(|(_, _, dots)| !dots.rows.is_empty());
-        spread.into_iter().chain(
+        mean.into_iter().chain(spread).chain(
             accuracies.map(move |(file, title, dots)| {
                 Figure::new(file, format!("{name}: {title}"), dots)
             }),
@@ -113,6 +132,15 @@ impl<'a> Figures<'a> {
             ),
         })
     }
+}
+
+/// Each row of a lab's map, with its largest difference in a band.
+pub fn in_band(lab: &Fingerprint, [low, high]: [f64; 2]) -> impl Iterator<Item = (&MapRow, f64)> {
+    lab.map.iter().filter_map(move |row| {
+        let within =
+            lab.frequency_hz.iter().zip(&row.mean.db).filter(|(hz, _)| (low..=high).contains(*hz));
+        Some((row, within.map(|(_, &db)| db).max_by(|a, b| a.abs().total_cmp(&b.abs()))?))
+    })
 }
 
 fn frequencies_khz(lab: &Fingerprint) -> impl Iterator<Item = f64> {

@@ -1,11 +1,11 @@
 //! What gives each lab away: a card for each lab, and the numbers behind it.
 
-use super::fingerprint_figures::Figures;
+use super::fingerprint_figures::{Figures, in_band};
 use super::names::{self, INTERVALS, is_simulated, no_verdict_on};
 use super::timing::with_size;
 use crate::page::Section;
 use crate::table::{Cell, Table, row};
-use crate::text::{list, rounded_khz, signed, with_interval};
+use crate::text::{list, number, rounded_khz, signed, with_interval};
 use crate::{Audit, Difference, DirectionScore, Fingerprint, MapRow, Part};
 
 /// With more labs than this, each card's figures open on a click.
@@ -24,7 +24,7 @@ pub fn section(audit: &Audit) -> Section {
                     the labs, directions and frequencies tested.",
     );
     let cards = (0..).zip(&audit.fingerprints).map(|(at, lab)| card(audit, &figures, at, lab));
-    tables(audit).into_iter().fold(cards.fold(section, Section::card), Section::data)
+    tables(audit).into_iter().fold(section.cards(cards), Section::data)
 }
 
 fn finding(audit: &Audit) -> String {
@@ -61,10 +61,10 @@ fn card(audit: &Audit, figures: &Figures, index: usize, lab: &Fingerprint) -> Se
     let unmarked = if audit.doubt().is_some() { "get no verdict" } else { "are not" };
     let with_figures = |section: Section| {
         section.figures(
-            figures.main(lab).map(|figure| figure.panel(index)),
+            figures.main(lab).map(|figure| figure.of_lab(index, &lab.setup)),
             &format!(
-                "Thick lines and full colour are significant; thin lines and faded cells \
-                 {unmarked}. All labs share these scales."
+                "Thick lines are significant; thin lines \
+                 {unmarked}. All labs share the scales of the curves."
             ),
         )
     };
@@ -72,8 +72,9 @@ fn card(audit: &Audit, figures: &Figures, index: usize, lab: &Fingerprint) -> Se
         ..=MAX_OPEN_CARDS => with_figures(card),
         _ => card.folded(with_figures(Section::new("Curves and map"))),
     };
-    card.folded(Section::new("Spread, and accuracy by band and direction").figures(
-        figures.details(lab).map(|figure| figure.panel(index)),
+    card
+        .folded(Section::new("Maps at every frequency, and accuracy by band and direction").figures(
+        figures.details(lab).map(|figure| figure.of_lab(index, &lab.setup)),
         &format!(
             "The spread is how far a lab’s people lie from their median; cells in full colour are \
              significant, and the others {unmarked}. Accuracies are for this lab against the rest. \
@@ -95,7 +96,30 @@ fn strongest(audit: &Audit, lab: &Fingerprint) -> String {
         Some(Part::Spread) => ", in how much its people differ from each other".into(),
         None => size,
     };
-    format!("It stands out most clearly at {}\u{A0}kHz{how}.", rounded_khz(band_hz))
+    let place = in_band(lab, band_hz).max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+    let place = place.filter(|_| lab.strongest_part == Some(Part::Directional)).map(|(row, _)| {
+        let (azimuth, elevation) =
+            (number(row.direction.azimuth_deg(), 0), signed(row.direction.elevation_deg(), 0));
+        format!(
+            " That is largest in the {} ear, at azimuth {azimuth}° and elevation {elevation}°.",
+            row.side
+        )
+    });
+    let curve = lab.frequency_hz.iter().zip(&lab.common.db);
+    let larger = curve.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).filter(|&(hz, db)| {
+        !(band_hz[0]..=band_hz[1]).contains(hz)
+            && lab.strongest_difference_db.is_some_and(|own| db.abs() > own.abs())
+    });
+    let larger = larger.map(|(hz, &db)| {
+        format!(
+            " The curve’s {}\u{A0}dB at {}\u{A0}kHz is larger, but less clear, as people or the other \
+             labs differ more there.",
+            signed(db, 1),
+            number(hz / 1000.0, 1)
+        )
+    });
+    let (place, larger) = (place.unwrap_or_default(), larger.unwrap_or_default());
+    format!("It stands out most clearly at {}\u{A0}kHz{how}.{place}{larger}", rounded_khz(band_hz))
 }
 
 fn timing(audit: &Audit, lab: &Fingerprint) -> String {

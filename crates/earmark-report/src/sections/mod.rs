@@ -20,10 +20,19 @@ pub use accuracy::short_accuracy_table;
 pub use fingerprints::short_fingerprint_table;
 
 use crate::page::{Page, Section};
+use crate::text::{list, number};
 use crate::{Audit, Doubt, Lab, Scaling};
 
 pub fn page(audit: &Audit) -> Page {
-    let lead = [verdict::timing_only(audit), verdict::grounds(audit), labs::paper_coverage(audit)];
+    let terms = "Each classifier sees the head-related transfer function (HRTF) of a person that it \
+                 has not met, and must name the lab that measured it. “The paper” is Pauwels and \
+                 Picinali (2023), who first showed that this can be done.";
+    let lead = [
+        verdict::timing_only(audit),
+        Some(terms.into()),
+        verdict::grounds(audit),
+        labs::paper_coverage(audit),
+    ];
     // The caveats say how many people are too few.
     let untested = !audit.settings.paper && audit.doubt() == Some(Doubt::TooFewPeople);
     let (lead_caveats, caveats) =
@@ -33,6 +42,7 @@ pub fn page(audit: &Audit) -> Page {
     sections.extend([
         Section::new("Limits of this audit").list(caveats),
         provenance::notes(&audit.labs),
+        provenance::citing(methods(audit), audit.command.as_deref()),
         provenance::credit(&audit.labs),
         provenance::settings_and_inputs(provenance::settings(audit), &audit.labs),
     ]);
@@ -51,6 +61,34 @@ pub fn page(audit: &Audit) -> Page {
             audit.earmark_version
         ),
     }
+}
+
+fn methods(audit: &Audit) -> String {
+    let (settings, ground) = (&audit.settings, &audit.common_ground);
+    let test = audit.significance.as_ref().map(|test| {
+        format!(
+            " Whether the labs differ was tested by shuffling people between them {} times.",
+            test.shuffles
+        )
+    });
+    format!(
+        "We audited {} ({}) with earmark {}, following Pauwels and Picinali (ICASSP 2023). The HRTFs \
+         of {} people of each were reduced to magnitude spectra of {} samples at {}\u{A0}Hz and {} {} \
+         directions, with {}. Classifiers were trained to name the lab, in {} folds split by person \
+         (seed {}).{}",
+        names::counted(&audit.labs).trim_end_matches(','),
+        list(&audit.setups),
+        audit.earmark_version,
+        settings.people_per_lab,
+        ground.taps,
+        number(ground.rate_hz, 3),
+        ground.directions.len(),
+        if ground.is_interpolated { "interpolated" } else { "measured" },
+        names::scaling(settings.scaling),
+        settings.folds,
+        settings.seed,
+        test.unwrap_or_default(),
+    )
 }
 
 fn papers_sections(audit: &Audit) -> Vec<Section> {

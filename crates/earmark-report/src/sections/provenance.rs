@@ -48,6 +48,14 @@ pub fn credit(labs: &[Lab]) -> Section {
     Section::new("Credit").table(table.quoted())
 }
 
+pub fn citing(methods: String, command: Option<&str>) -> Section {
+    Section::new("Citing this result")
+        .paragraph("For a methods section:")
+        .list([methods])
+        .paragraph(command.map(|command| format!("The command was: {command}")).unwrap_or_default())
+        .paragraph("This draws the page again: earmark report results.json --out DIR")
+}
+
 pub fn settings_and_inputs(settings: Table, labs: &[Lab]) -> Section {
     let subjects = labs.iter().flat_map(|lab| {
         lab.subjects.iter().map(|s| row![&lab.name, &s.name, &s.file, s.fold, &s.sha256])

@@ -41,7 +41,7 @@ pub fn section(audit: &Audit) -> Section {
     let caption = match audit.doubt() {
         Some(_) => "A high accuracy sets a pair apart, but a low one does not show it to be alike.",
         None => {
-            "Darker pairs are more alike, and the labs are ordered so that alike ones are \
+            "Bluer pairs are more alike, and the labs are ordered so that alike ones are \
              neighbours."
         }
     };

@@ -35,7 +35,9 @@ fn with_scores(audit: &Audit, apart: bool, best: &Experiment) -> String {
             "can be told apart by a permutation test, though hardly by the classifiers: the best \
              scores {score}"
         ),
-        true => format!("can {how}: the best classifier names the right lab {score} of the time"),
+        true => format!(
+            "can {how}: the best classifier in the paper’s experiments names the right lab {score} of the time"
+        ),
         false => format!(
             "were not shown to differ{}: the best classifier scores {score}, and at most {} with \
              95\u{A0}% confidence",
@@ -115,7 +117,7 @@ pub fn grounds(audit: &Audit) -> Option<String> {
         false => "This does not prove the labs alike: more people might reveal a difference.",
     };
     Some(format!(
-        "{basis} The best score on unseen people, with its 95\u{A0}% interval, is {}, from {}. \
+        "{basis} In the paper’s experiments, the best score on unseen people, with its 95\u{A0}% interval, is {}, from {}. \
          {meaning}",
         with_interval(best.score()),
         describe(best),

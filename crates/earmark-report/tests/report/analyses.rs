@@ -97,14 +97,14 @@ fn each_answer_has_a_sentence_a_figure_and_its_numbers() {
 #[test]
 fn a_map_has_full_colour_only_where_it_is_significant() {
     let files = written(&full_audit(&["a", "b"], 0.9));
-    let darkest = |lab: usize| {
+    let darkest = |lab: &str| {
         let svg =
             roxmltree::Document::parse(&files[&format!("figures/fingerprint-mean-{lab}.svg")])
                 .unwrap();
         let paths = svg.descendants().filter(|node| node.has_tag_name("path"));
         paths.map(|path| path.attribute("opacity").unwrap().parse().unwrap()).fold(0.0, f64::max)
     };
-    assert!(darkest(1) == 1.0 && (0.01..0.2).contains(&darkest(2)));
+    assert!(darkest("1-a") == 1.0 && (0.01..0.2).contains(&darkest("2-b")));
 }
 
 #[test]

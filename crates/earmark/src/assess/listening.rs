@@ -86,7 +86,7 @@ pub(super) fn assess(
     if !sparse.is_empty() {
         caveats.push(LeftOut.says(format!(
             "A model listener needs a grid that covers most of the sphere, and a second person to \
-             compare with. So there are no localisation errors for {}.",
+             compare with. So no listener is from {}, though their fingerprints are imposed on others.",
             sparse.join(", ")
         )));
     }

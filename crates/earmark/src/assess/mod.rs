@@ -12,10 +12,10 @@ use earmark_cohort::{Cohort, Member};
 use earmark_datasets::Registry;
 use earmark_equalise::{Corpus, Equaliser, Error as Equalising, Method, Params};
 use earmark_features::{Draw, Features, Progress};
-use earmark_report::{Caveat, CaveatKind, EQUALISATION_FORMAT, Equalisation};
+use earmark_report::{Caveat, CaveatKind, EQUALISATION_FORMAT, Equalisation, Merging, Task};
 
 use self::views::Viewpoint;
-use crate::{Error, Kind, budget, inventory};
+use crate::{Comparing, Error, Kind, budget, inventory};
 
 /// An analysis's value, and what a reader should know of it.
 type Noted<T> = (T, Vec<Caveat>);
@@ -34,13 +34,15 @@ struct Fitting<'a> {
 pub struct Assessing<'a> {
     /// The seed of every random draw.
     pub seed: u64,
+    /// How many people the user's own lab has to train on, in the test of merging.
+    pub own_people: usize,
     /// Where the datasets' names, licences and citations come from.
     pub registry: &'a Registry,
 }
 
 impl Default for Assessing<'static> {
     fn default() -> Self {
-        Self { seed: 0, registry: Registry::builtin() }
+        Self { seed: 0, own_people: Comparing::default().own_people, registry: Registry::builtin() }
     }
 }
 
@@ -77,6 +79,23 @@ impl Assessing<'_> {
         self.assess(&Fitting { all: features, refit: &refit }, equaliser, viewpoint, progress)
     }
 
+    fn merging(&self, all: &Cohort, progress: &dyn Progress) -> Result<Noted<Merging>, Error> {
+        let merging =
+            Comparing { own_people: self.own_people, seed: self.seed }.run(all, progress)?;
+        let lacks = |task| !merging.scores.iter().any(|score| score.task == task);
+        let why = if merging.scores.is_empty() {
+            Some(format!(
+                "The test of merging needs two labs with dense grids or four shared directions, and \
+                 one with three people beyond the {} to train on.",
+                self.own_people
+            ))
+        } else {
+            lacks(Task::Upsampling5)
+                .then(|| "Upsampling is left out, as it needs two labs with dense grids.".into())
+        };
+        Ok((merging, Vec::from_iter(why.map(|why| CaveatKind::LeftOut.says(why)))))
+    }
+
     fn assess(
         &self,
         fitting: &Fitting,
@@ -99,7 +118,9 @@ impl Assessing<'_> {
             listening::assess(&listeners, &viewpoint, through, equaliser, self.seed, progress);
         let ((hearing, disturbance), on_hearing) = or_caveat(heard, "The model listener")?;
 
-        let caveats = [on_views, on_scores, on_listeners, on_hearing].concat();
+        let (merging, on_merging) = or_caveat(self.merging(all, progress), "The test of merging")?;
+
+        let caveats = [on_views, on_scores, on_listeners, on_hearing, on_merging].concat();
         Ok(Equalisation {
             format: EQUALISATION_FORMAT,
             earmark_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -113,6 +134,8 @@ impl Assessing<'_> {
             held_out: scores.held_out,
             fresh_people: scores.fresh_people,
             personal_cues_kept: scores.personal_cues_kept,
+            merging,
+            command: None,
             hearing,
             corrections,
             disturbance,
@@ -185,7 +208,7 @@ fn remains(equaliser: &Equaliser) -> Vec<String> {
         Method::Population => {
             "Each person’s diffuse-field part, and their own levels below 750 Hz, are replaced. \
              So are echoes after 2.9 ms and all phase but the ITD. The measure of personal cues \
-             does not count those. The ITD is left as measured, so it and the waveforms still \
+             does not count those. The ITD is kept, up to the error in the table of changes, so it and the waveforms still \
              show something of the lab."
         }
     };

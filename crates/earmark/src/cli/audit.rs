@@ -10,6 +10,7 @@ use earmark_features::{Band, Keep};
 use super::inputs::Inputs;
 use super::learning::{Boosting, Split};
 use super::outputs::check_folder;
+use super::report::command_line;
 use super::values::band;
 use super::{Failure, Terminal};
 use crate::{Auditing, Design};
@@ -71,16 +72,17 @@ impl Audit {
         let features =
             self.inputs.harmonise(self.inputs.wishes()?, Keep::default(), registry, terminal)?;
         let features = self.inputs.chosen_sides(features);
-        publish(&auditing.run(&features, terminal)?, &self.out, terminal)
+        publish(auditing.run(&features, terminal)?, &self.out, terminal)
     }
 }
 
 /// Writes an audit's report, and prints its summary.
 pub fn publish(
-    audit: &earmark_report::Audit,
+    audit: earmark_report::Audit,
     out: &Path,
     terminal: &Terminal,
 ) -> Result<(), Failure> {
+    let audit = earmark_report::Audit { command: Some(command_line()), ..audit };
     audit.write(out)?;
     terminal.result(format_args!(
         "{}\nReport: {}",

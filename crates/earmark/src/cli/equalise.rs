@@ -12,6 +12,7 @@ use super::inputs::Reading;
 use super::outputs::{check_file, check_folder};
 use super::recipe::{Basis, Recipe};
 use super::remarks::remark_on_files;
+use super::report::command_line;
 use super::{Failure, Terminal};
 use crate::{Applied, Assessing, Claim, Kind, MODEL_FILE, apply, check_apart};
 
@@ -33,6 +34,9 @@ pub struct Equalise {
     out: Option<PathBuf>,
     #[command(flatten)]
     recipe: Recipe,
+    /// In the report's test of merging, how many people your own lab has to train on
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=200))]
+    own_people: u16,
     /// The seed of the report's random draws; the files do not depend on it
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -114,7 +118,7 @@ impl Equalise {
         let model = out.join(MODEL_FILE);
         equaliser.write(&model)?;
 
-        let assessing = Assessing { seed: self.seed, registry };
+        let assessing = Assessing { seed: self.seed, own_people: self.own_people.into(), registry };
         let results = match &basis {
             Basis::Measured(corpus) => assessing.run(corpus, &equaliser, terminal),
             Basis::OnGrid(features) => {
@@ -127,6 +131,7 @@ impl Equalise {
                 out.display()
             ));
         })?;
+        let results = Equalisation { command: Some(command_line()), ..results };
         results.write(&out)?;
         terminal.result(format_args!(
             "{}\n{written}\nEqualiser: {}\nReport: {}",

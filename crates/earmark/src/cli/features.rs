@@ -44,6 +44,9 @@ pub struct Features {
     /// Export the spectra as this equaliser makes them; on its grid, with what it takes out
     #[arg(long, value_name = "MODEL", conflicts_with = "paper")]
     equaliser: Option<PathBuf>,
+    /// Carry everyone on into this lab of the equaliser, whose own people so stay as measured
+    #[arg(long, value_name = "LAB", requires = "equaliser")]
+    into: Option<String>,
     #[command(flatten)]
     split: Split,
     #[command(flatten)]
@@ -57,7 +60,9 @@ impl Features {
         let Some(equaliser) = equaliser else { return Ok(asked) };
         let refused = |why| Err(Failure::new(Kind::Usage, why));
         let Some(own) = equaliser.wishes() else {
-            if matches!(asked.directions, Directions::Grid(_)) {
+            if self.into.is_some() {
+                return refused("--into needs an equaliser that was fitted with --grid");
+            } else if matches!(asked.directions, Directions::Grid(_)) {
                 return refused(
                     "this equaliser has no grid, and interpolating would bring the labs back; fit one with --grid",
                 );
@@ -117,6 +122,9 @@ impl Features {
             Some(equaliser) => equaliser.transform_heads(&features, keep, terminal)?,
             None => features,
         };
+        if let Some((equaliser, lab)) = equaliser.as_ref().zip(self.into.as_deref()) {
+            features = equaliser.inverse_transform(&features, Some(lab), terminal)?;
+        }
         if self.responses && keep.responses && features.ground().is_interpolated {
             features = features.with_responses(terminal)?;
         }

@@ -14,6 +14,7 @@ mod learning;
 mod outputs;
 mod recipe;
 mod remarks;
+mod report;
 mod reproduce;
 mod simulate;
 mod terminal;
@@ -53,6 +54,7 @@ enum Command {
     Features(features::Features),
     Equalise(equalise::Equalise),
     Info(info::Info),
+    Report(report::Report),
     Datasets(datasets::Datasets),
     Simulate(simulate::Simulate),
     Reproduce(Reproduce),
@@ -67,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::Features(command) => command.run(terminal),
         Command::Equalise(command) => command.run(terminal),
         Command::Info(command) => command.run(terminal),
+        Command::Report(command) => command.run(terminal),
         Command::Datasets(command) => command.run(terminal),
         Command::Simulate(command) => command.run(terminal),
         Command::Reproduce(command) => command.run(terminal),

@@ -74,7 +74,7 @@ impl Reproduce {
                 reproduce_downloaded(&outcomes, &auditing, &harmonising, terminal)?
             }
         };
-        publish(&audit, &self.out, terminal)
+        publish(audit, &self.out, terminal)
     }
 
     fn complete_datasets<'a>(

@@ -59,6 +59,7 @@ pub fn audit(names: &[impl AsRef<str>], best: f64) -> Audit {
         labs: setups.iter().enumerate().map(|(index, name)| lab(index, name)).collect(),
         setups,
         paper: None,
+        command: None,
     }
 }
 
