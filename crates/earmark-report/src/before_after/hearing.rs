@@ -35,8 +35,8 @@ fn mean_harms(labs: &[(&String, &Localisation)]) -> Option<String> {
 pub fn answer(results: &Equalisation) -> Option<String> {
     let labs = localised(results);
     Some(format!(
-        "Where another person’s ears count as 1, the harm to a model listener is {}, over {} with \
-         a dense grid.",
+        "A model listener is a simulated person who points at sounds. Where wearing another \
+         person’s ears counts as 1, the harm to it is {}, over {} with a dense grid.",
         mean_harms(&labs)?,
         count(labs.len(), "lab", "labs"),
     ))
@@ -92,7 +92,8 @@ pub fn section(results: &Equalisation) -> Section {
     .caption(
         "The RMS change from the original to the equalised file, which includes the \
               fingerprint that was taken away. Spectra are in auditory bands. All but the first \
-              column leave out what all directions share. The default method aims to leave the ITD as \
+              column leave out what all directions share. The ITD and ILD are the differences in time \
+              and level between the ears. The default method aims to leave the ITD as \
               measured, so what stands there is the error of rebuilding and measuring it.",
     );
     let labs = localised(results);

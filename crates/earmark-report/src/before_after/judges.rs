@@ -77,7 +77,7 @@ pub fn short_answer(results: &Equalisation) -> Option<String> {
     });
     let kept = results
         .personal_cues_kept
-        .map(|kept| format!("People keep {} of their personal cues.", percent(kept.max(0.0))));
+        .map(|kept| format!("People keep {} of their personal cues, the ways in which their ears’ directional pattern differs from others’.", percent(kept.max(0.0))));
     [named, kept].into_iter().flatten().reduce(|named, kept| format!("{named} {kept}"))
 }
 

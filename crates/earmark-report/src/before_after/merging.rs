@@ -9,8 +9,8 @@ use crate::{Gain, Merging, Task, Training};
 fn task_name(task: Task) -> &'static str {
     match task {
         Task::Direction => "naming the direction",
-        Task::Upsampling5 => "upsampling from 5",
-        Task::Upsampling19 => "upsampling from 19",
+        Task::Upsampling5 => "upsampling from 5 directions",
+        Task::Upsampling19 => "upsampling from 19 directions",
     }
 }
 
@@ -85,7 +85,7 @@ pub fn headline(merging: &Merging) -> Option<String> {
 pub fn answer(merging: &Merging) -> Option<String> {
     let people = count(merging.scores.first()?.own_people, "person", "people");
     Some(format!(
-        "For a lab with {people} of its own, adding the other labs after equalising {}. Against \
+        "For a lab with {people} of its own, adding the other labs, equalised to match it, {}. Against \
          merging them as measured, equalising {}.",
         effect(merging, Equalised, Own),
         effect(merging, Equalised, Merged),

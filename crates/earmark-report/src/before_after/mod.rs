@@ -122,7 +122,8 @@ fn terms(results: &Equalisation) -> String {
     format!(
         "A lab’s equipment and room leave a fingerprint on every head-related transfer function \
          (HRTF) that it measures, as Pauwels and Picinali showed in 2023 (“the paper”). Equalising \
-         carries every lab’s HRTFs to one target, here {}.",
+         carries every lab’s HRTFs to one target: for the written files {}, and in the test \
+         of merging your own lab.",
         target(results)
     )
 }

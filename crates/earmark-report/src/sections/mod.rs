@@ -26,7 +26,8 @@ use crate::{Audit, Doubt, Lab, Scaling};
 pub fn page(audit: &Audit) -> Page {
     let terms = "Each classifier sees the head-related transfer function (HRTF) of a person that it \
                  has not met, and must name the lab that measured it. “The paper” is Pauwels and \
-                 Picinali (2023), who first showed that this can be done.";
+                 Picinali (2023), who first showed that this can be done. The ITD is the \
+                 time difference between the ears.";
     let lead = [
         verdict::timing_only(audit),
         Some(terms.into()),

@@ -36,7 +36,7 @@ fn with_scores(audit: &Audit, apart: bool, best: &Experiment) -> String {
              scores {score}"
         ),
         true => format!(
-            "can {how}: the best classifier in the paper’s experiments names the right lab {score} of the time"
+            "can {how}: the best classifier of spectra names the right lab {score} of the time"
         ),
         false => format!(
             "were not shown to differ{}: the best classifier scores {score}, and at most {} with \
@@ -117,7 +117,7 @@ pub fn grounds(audit: &Audit) -> Option<String> {
         false => "This does not prove the labs alike: more people might reveal a difference.",
     };
     Some(format!(
-        "{basis} In the paper’s experiments, the best score on unseen people, with its 95\u{A0}% interval, is {}, from {}. \
+        "{basis} In this run of the paper’s experiments, the best score on unseen people, with its 95\u{A0}% interval, is {}, from {}. \
          {meaning}",
         with_interval(best.score()),
         describe(best),
