@@ -96,7 +96,12 @@ impl CommonGround {
                     format!("at most {MOST_GRID_DIRECTIONS}"),
                 ));
             }
-            Directions::Grid(grid) => (in_order(grid)?, Vec::new()),
+            Directions::Grid(grid) => {
+                // As an equaliser stores them, since round-off decides between equally near neighbours.
+                let stored =
+                    |at: Direction| Direction::from_degrees(at.azimuth_deg(), at.elevation_deg());
+                (in_order(grid)?.into_iter().map(stored).collect(), Vec::new())
+            }
             place => {
                 let search =
                     Search { labs, is_horizontal: *place == Directions::Horizontal, tolerance_deg };

@@ -9,8 +9,15 @@ use crate::output::OutputFile;
 use crate::table::Table;
 use crate::text::printable;
 
-/// A larger file, such as the numbers behind all maps, would swamp the page.
-const MOST_COPIED_BYTES: usize = 400_000;
+/// The largest file that a page holds a copy of: the first of these that leaves it small enough to mail.
+const MOST_COPIED_BYTES: [usize; 3] = [400_000, 12_000, 0];
+const MOST_PAGE_BYTES: usize = 7_500_000;
+
+/// The tables and figures so far.
+struct Files {
+    all: Vec<OutputFile>,
+    most_copied_bytes: usize,
+}
 
 /// A whole report.
 pub struct Page {
@@ -119,13 +126,13 @@ impl Section {
         self
     }
 
-    fn render(&self, stamp: Option<&str>, files: &mut Vec<OutputFile>) -> Result<String, Error> {
+    fn render(&self, stamp: Option<&str>, files: &mut Files) -> Result<String, Error> {
         self.blocks.iter().map(|block| block.render(stamp, files)).collect()
     }
 }
 
 impl Block {
-    fn render(&self, stamp: Option<&str>, files: &mut Vec<OutputFile>) -> Result<String, Error> {
+    fn render(&self, stamp: Option<&str>, files: &mut Files) -> Result<String, Error> {
         let html = match self {
             Self::Table(table) | Self::Data(table) => {
                 let link = filed(
@@ -169,23 +176,29 @@ impl Block {
 }
 
 /// Adds a file, and returns its link with a copy for someone who has only the page.
-fn filed(
-    path: String,
-    kind: &str,
-    content: String,
-    files: &mut Vec<OutputFile>,
-) -> Result<String, Error> {
-    let copy = (content.len() <= MOST_COPIED_BYTES)
+fn filed(path: String, kind: &str, content: String, files: &mut Files) -> Result<String, Error> {
+    let copy = (content.len() <= files.most_copied_bytes)
         .then(|| format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&content)));
     let name = path.rsplit('/').next().unwrap_or_default();
     let link = Html::File { path: &path, name, copy }.render().map_err(Error::render);
-    files.push(OutputFile::new(path, content));
+    files.all.push(OutputFile::new(path, content));
     link
 }
 
 impl Page {
     /// The HTML, and the tables and figures as files.
     pub fn render(&self) -> Result<(String, Vec<OutputFile>), Error> {
+        let mut made = Default::default();
+        for most_copied_bytes in MOST_COPIED_BYTES {
+            made = self.with_copies(most_copied_bytes)?;
+            if made.0.len() <= MOST_PAGE_BYTES {
+                break;
+            }
+        }
+        Ok(made)
+    }
+
+    fn with_copies(&self, most_copied_bytes: usize) -> Result<(String, Vec<OutputFile>), Error> {
         #[derive(Template)]
         #[template(path = "page.html")]
         struct Document<'a> {
@@ -193,11 +206,11 @@ impl Page {
             sections: Vec<(&'a str, String)>,
         }
 
-        let (mut sections, mut files) = (Vec::new(), Vec::new());
+        let (mut sections, mut files) = (Vec::new(), Files { all: Vec::new(), most_copied_bytes });
         for section in self.sections.iter().filter(|section| !section.blocks.is_empty()) {
             sections.push((section.title.as_str(), section.render(self.stamp, &mut files)?));
         }
         let html = Document { page: self, sections }.render().map_err(Error::render)?;
-        Ok((html, files))
+        Ok((html, files.all))
     }
 }

@@ -104,7 +104,8 @@ impl Experiment {
         Estimate { accuracy: self.test_accuracy, interval: self.interval }
     }
 
-    pub(crate) fn best(of: &[Self]) -> Option<&Self> {
+    /// The one with the highest test accuracy.
+    pub fn best(of: &[Self]) -> Option<&Self> {
         of.iter().max_by(|a, b| a.test_accuracy.total_cmp(&b.test_accuracy))
     }
 }

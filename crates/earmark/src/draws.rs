@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use earmark_features::{Draw, Ears, Scaling};
 
 /// Whom each lab gives and how they are scaled: as in the paper, or by default.
-pub(crate) fn draw_and_scaling(paper: bool, seed: u64) -> (Draw, Scaling) {
+pub fn draw_and_scaling(paper: bool, seed: u64) -> (Draw, Scaling) {
     if paper { (Draw::First, Scaling::PerLab) } else { (Draw::Seeded(seed), Scaling::PerSubject) }
 }
 

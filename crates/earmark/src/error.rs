@@ -29,6 +29,9 @@ pub enum Error {
     /// A SOFA file could not be read or written.
     #[error(transparent)]
     Sofa(#[from] earmark_sofa::Error),
+    /// The file that should give a grid could not be read.
+    #[error("the grid is no number, and as a file: {0}")]
+    Grid(earmark_sofa::Error),
     /// A registry could not be read.
     #[error(transparent)]
     Registry(#[from] earmark_datasets::RegistryError),
@@ -68,6 +71,7 @@ impl Error {
         use {earmark_classify::Error as Classify, earmark_report::Error as Report};
         match self {
             Self::Features(error) => error.kind(),
+            Self::Grid(_) => Kind::Input,
             Self::Equalise(error) => error.kind(),
             Self::OneLab(_)
             | Self::Classify(Classify::NoXgBoost | Classify::EmptyFold(_))

@@ -26,6 +26,7 @@ mod split;
 pub use apply::{Applied, apply};
 pub use assess::Assessing;
 pub use audit::Auditing;
+pub use draws::draw_and_scaling;
 pub use earmark_cohort::Kind;
 pub use error::Error;
 pub use experiment::{Design, samples};

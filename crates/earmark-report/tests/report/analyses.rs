@@ -81,7 +81,8 @@ fn each_answer_has_a_sentence_a_figure_and_its_numbers() {
             "raises the score for 3 of the 3 labs",
         ],
     );
-    for name in ["permutation-test-1", "fingerprint-mean-3", "timing", "pairs", "task-unseen-lab"] {
+    for name in ["permutation-test-1", "fingerprint-mean-3-c", "timing", "pairs", "task-unseen-lab"]
+    {
         assert!(files["report.html"].contains(&files[&format!("figures/{name}.svg")]), "{name}");
     }
     assert_has(&drawn_texts(&files["figures/pairs.svg"]).join(" "), &["c 95 95 a 95 61 b 95 61"]);

@@ -254,7 +254,11 @@ proptest! {
         let mut plain = full_audit(&["a", "b"], 0.9);
         plain.paper = audit.paper.clone();
         plain.experiments[0].classifier = "other".into();
-        prop_assert!(files.keys().eq(written(&plain).keys()));
+        prop_assert_eq!(files.len(), written(&plain).len());
+        for path in files.keys() {
+            let stem = path.trim_start_matches("figures/").trim_start_matches("tables/").rsplit_once('.');
+            prop_assert!(stem.unwrap().0.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
+        }
 
         let (html, summary) = (&files["report.html"], audit.summary());
         prop_assert!(!html.contains("<script") && !html.contains("href=\"javascript"));

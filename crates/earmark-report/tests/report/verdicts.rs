@@ -13,7 +13,7 @@ const REASSURANCES: [&str; 11] = [
     "No lab has a band",
     "No band was shown",
     "No single lab stands out",
-    "faded cells are not",
+    "thin lines are not",
     "more alike",
     "form a group",
     "costs no accuracy",

@@ -82,7 +82,7 @@ pub fn publish(
     out: &Path,
     terminal: &Terminal,
 ) -> Result<(), Failure> {
-    let audit = earmark_report::Audit { command: Some(command_line()), ..audit };
+    let audit = earmark_report::Audit { command: Some(command_line(terminal)), ..audit };
     audit.write(out)?;
     terminal.result(format_args!(
         "{}\nReport: {}",

@@ -131,7 +131,7 @@ impl Equalise {
                 out.display()
             ));
         })?;
-        let results = Equalisation { command: Some(command_line()), ..results };
+        let results = Equalisation { command: Some(command_line(terminal)), ..results };
         results.write(&out)?;
         terminal.result(format_args!(
             "{}\n{written}\nEqualiser: {}\nReport: {}",

@@ -71,6 +71,7 @@ fn hint(error: &Error) -> Option<String> {
         Error::Equalise(Equalise::UnknownLab { .. }) => {
             "`earmark equalise fit LAB --add-to MODEL --out MODEL` adds it"
         }
+        Error::Grid(_) => "--grid takes a number, or a SOFA file",
         _ if error.kind() == Kind::Output => "--out says where to write",
         _ => return None,
     };

@@ -6,14 +6,16 @@ use std::str::FromStr;
 use earmark_features::MOST_GRID_DIRECTIONS;
 use earmark_sofa::{Direction, SofaFile, symmetric_directions};
 
-use super::Failure;
-use crate::Kind;
+use crate::Error;
 
 pub const HELP: &str = "Interpolate everyone to N near-even directions, or to those of a SOFA file";
 
+/// The directions to interpolate to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Grid {
+    /// This many near-even ones.
     Even(usize),
+    /// Those of a SOFA file.
     Of(PathBuf),
 }
 
@@ -32,20 +34,14 @@ impl FromStr for Grid {
 }
 
 impl Grid {
-    pub fn directions(&self) -> Result<Vec<Direction>, Failure> {
-        let path = match self {
-            Self::Even(count) => return Ok(symmetric_directions(*count)),
-            Self::Of(path) => path,
-        };
-        let refused = |why: String| {
-            Failure::new(Kind::Input, why + "\nhint: --grid takes a number, or a SOFA file")
-        };
-        let file = SofaFile::open(path).map_err(|error| refused(error.to_string()))?;
-        match Vec::from_iter(file.header().sources.iter().flatten().map(|at| at.direction)) {
-            none if none.is_empty() => {
-                Err(refused(format!("{} has no source directions", path.display())))
+    /// Its directions, which may be too many or none: harmonising checks that.
+    pub fn directions(&self) -> Result<Vec<Direction>, Error> {
+        match self {
+            Self::Even(count) => Ok(symmetric_directions((*count).min(MOST_GRID_DIRECTIONS + 1))),
+            Self::Of(path) => {
+                let file = SofaFile::open(path).map_err(Error::Grid)?;
+                Ok(file.header().sources.iter().flatten().map(|at| at.direction).collect())
             }
-            directions => Ok(directions),
         }
     }
 }

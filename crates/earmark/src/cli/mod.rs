@@ -20,14 +20,18 @@ mod simulate;
 mod terminal;
 mod values;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 pub use datasets::Download;
 pub use exit::Failure;
+pub use grid::Grid;
+pub use remarks::grouped;
 pub use reproduce::Reproduce;
 pub use terminal::{Global, Terminal};
+pub use values::directions;
 
 const EXAMPLES: &str = "Examples:
   earmark simulate --out labs
@@ -63,8 +67,13 @@ enum Command {
 
 /// Runs the `earmark` command on the process's arguments.
 pub fn main() -> ExitCode {
-    let Earmark { command, global } = Earmark::parse();
-    global.run(|terminal| match command {
+    status(std::env::args_os().collect()).into()
+}
+
+/// The same on any arguments, of which the first names the program.
+pub fn status(arguments: Vec<OsString>) -> u8 {
+    let Earmark { command, global } = Earmark::parse_from(&arguments);
+    global.status(arguments, |terminal| match command {
         Command::Audit(command) => command.run(terminal),
         Command::Features(command) => command.run(terminal),
         Command::Equalise(command) => command.run(terminal),

@@ -26,18 +26,21 @@ pub fn remark_on(cohort: &Cohort, registry: &Registry, terminal: &Terminal) {
     }
 }
 
-/// One line for all files that have the same note.
 pub fn remark_on_files(lab: &str, notes: &[Note], terminal: &Terminal) {
+    grouped(lab, notes).iter().for_each(|line| terminal.remark(line));
+}
+
+/// One line for all files that have the same note.
+pub fn grouped(lab: &str, notes: &[Note]) -> Vec<String> {
     let mut files_by_text = BTreeMap::<_, Vec<_>>::new();
     for note in notes {
         files_by_text.entry(&note.text).or_default().push(&note.file[..]);
     }
-    for (text, files) in files_by_text {
-        terminal.remark(match files.len() {
-            ..=5 => format!("{lab}: {}: {text}", files.join(", ")),
-            count => format!("{lab}: {} and {} more: {text}", files[0], count - 1),
-        });
-    }
+    let line = |(text, files): (_, Vec<_>)| match files.len() {
+        ..=5 => format!("{lab}: {}: {text}", files.join(", ")),
+        count => format!("{lab}: {} and {} more: {text}", files[0], count - 1),
+    };
+    files_by_text.into_iter().map(line).collect()
 }
 
 /// How many of a lab's sub-folders hold three or more people. One for each person is common.

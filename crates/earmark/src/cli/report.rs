@@ -30,8 +30,8 @@ impl Report {
 }
 
 /// This process's command, as a shell takes it.
-pub fn command_line() -> String {
-    recorded(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()))
+pub fn command_line(terminal: &Terminal) -> String {
+    recorded(terminal.arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()))
 }
 
 /// Without the options that no result depends on, so that equal results are equal files.

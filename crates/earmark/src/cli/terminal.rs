@@ -1,5 +1,6 @@
 //! Results on standard output; progress, warnings and errors on standard error.
 
+use std::ffi::OsString;
 use std::fmt::{self, Display};
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -35,6 +36,14 @@ pub struct Global {
 impl Global {
     /// Runs a command with these options, and reports its error if it fails.
     pub fn run(&self, command: impl FnOnce(&Terminal) -> Result<(), Failure> + Send) -> ExitCode {
+        self.status(std::env::args_os().collect(), command).into()
+    }
+
+    pub(super) fn status(
+        &self,
+        arguments: Vec<OsString>,
+        command: impl FnOnce(&Terminal) -> Result<(), Failure> + Send,
+    ) -> u8 {
         let level = match (self.quiet, self.verbose) {
             (true, _) => LevelFilter::ERROR,
             (_, true) => LevelFilter::DEBUG,
@@ -44,15 +53,16 @@ impl Global {
         log.event_format(LogLine).init();
         hush_reader_panics();
 
-        let terminal = Terminal::new(self.quiet, self.quiet || self.verbose);
+        let terminal =
+            Terminal { arguments, ..Terminal::new(self.quiet, self.quiet || self.verbose) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         let outcome = (pool.build().map_err(|error| Failure::new(Kind::Other, error)))
             .and_then(|pool| pool.install(|| command(&terminal)));
         terminal.bar.finish_and_clear();
-        let Err(error) = outcome else { return ExitCode::SUCCESS };
+        let Err(error) = outcome else { return 0 };
         // If standard error is gone too, the exit code is all that is left.
         _ = writeln!(std::io::stderr(), "error: {}", printable(&error.message));
-        ExitCode::from(error.exit_code())
+        error.exit_code()
     }
 }
 
@@ -86,6 +96,8 @@ fn hush_reader_panics() {
 
 /// Where a command shows its progress and results.
 pub struct Terminal {
+    /// As typed, with the program first.
+    pub(super) arguments: Vec<OsString>,
     /// Draws only if standard error is a terminal.
     bar: ProgressBar,
     is_quiet: bool,
@@ -100,7 +112,11 @@ impl Terminal {
         };
         let style = ProgressStyle::with_template("{msg:<14} {wide_bar} {pos}/{len} {elapsed}");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self { bar: ProgressBar::with_draw_target(None, target).with_style(style), is_quiet }
+        Self {
+            arguments: Vec::new(),
+            bar: ProgressBar::with_draw_target(None, target).with_style(style),
+            is_quiet,
+        }
     }
 
     /// Prints a result. A reader that has gone away, as `head` does, is no error.

@@ -37,6 +37,7 @@ pub fn band(text: &str) -> Result<Band, String> {
     (band.low_hz <= band.high_hz).then_some(band).ok_or_else(|| "the lower edge comes first".into())
 }
 
+/// `horizontal`, `shared`, or a list of `AZIMUTH[:ELEVATION]`.
 pub fn directions(text: &str) -> Result<Directions, String> {
     let direction = |angles: &str| {
         let (azimuth, elevation) = angles.split_once(':').unwrap_or((angles, "0"));
