@@ -64,6 +64,16 @@ impl Cohort {
         }
     }
 
+    /// The same without the labs of which nobody is left. The others are counted anew.
+    pub fn without_empty_labs(&self) -> Self {
+        let kept = Vec::from_iter(
+            (0..self.labs.len()).filter(|&lab| self.members_of(lab).next().is_some()),
+        );
+        let mut members = self.members.clone();
+        members.iter_mut().for_each(|one| one.lab = kept.partition_point(|&lab| lab < one.lab));
+        Self { labs: kept.iter().map(|&lab| self.labs[lab].clone()).collect(), members }
+    }
+
     /// One lab's people, dealt at random into `parts` equal labs. These truly do not differ, so
     /// whatever tells them apart is an artefact of the method.
     pub fn dealt(&self, lab: usize, parts: usize, seed: u64) -> Self {

@@ -142,6 +142,11 @@ impl Features {
         self.among(self.cohort.select(chosen))
     }
 
+    /// See [`Cohort::without_empty_labs`].
+    pub fn without_empty_labs(&self) -> Self {
+        self.among(self.cohort.without_empty_labs())
+    }
+
     /// See [`Cohort::marking_fitted`].
     pub fn marking_fitted(&self, people: &HashSet<usize>) -> Self {
         self.among(self.cohort.marking_fitted(people))

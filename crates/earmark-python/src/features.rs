@@ -170,6 +170,6 @@ impl Features {
                 "select at least one subject, with both ears of each or the same one ear of all";
             return Err(Failure::usage(why).raised(py));
         }
-        Ok(self.with(some))
+        Ok(self.with(some.without_empty_labs()))
     }
 }

@@ -91,6 +91,12 @@ def test_heads_from_arrays_and_written_files_load_alike(folders, data, tmp_path)
     np.testing.assert_allclose(from_arrays.magnitude_db, from_file.magnitude_db, atol=0.01)
 
 
+def test_some_labs_can_be_audited_alone(folders):
+    data = earmark.load(folders, subjects=6)
+    result = earmark.audit(data.select(data.setup != folders[0].name))
+    assert result.labs == [lab.name for lab in folders[1:]] and result.chance == 0.5
+
+
 def test_a_lab_can_be_added(folders):
     two = earmark.Equaliser.fit(earmark.load(folders[:2], grid=40))
     three = two.with_labs(earmark.load(folders[2], grid=two, subjects=2))
