@@ -1,6 +1,7 @@
 //! The real FFT, with its plans and buffers kept between calls.
 
 use std::cell::RefCell;
+use std::f64::consts::TAU;
 use std::fmt;
 use std::sync::Arc;
 
@@ -76,16 +77,25 @@ impl Fft {
     /// The signal of a spectrum, later by any fraction of samples. What is delayed past the end
     /// comes round to the start.
     pub fn delayed_signal(&mut self, spectrum: &[Complex64], delay_samples: f64) -> &[f64] {
-        let step = Complex64::cis(-std::f64::consts::TAU * delay_samples / self.size() as f64);
-        let turns = std::iter::successors(Some(Complex64::ONE), |turn| Some(turn * step));
-        self.signal(spectrum.iter().zip(turns).map(|(bin, turn)| bin * turn))
+        let turn =
+            |bin: usize| Complex64::cis(-TAU * delay_samples * bin as f64 / self.size() as f64);
+        // Eight turns advance side by side, as each product would else wait for the last.
+        let (mut turns, step): ([_; 8], _) = (std::array::from_fn(turn), turn(8));
+        let mut delayed = spectrum.to_vec();
+        for bins in delayed.chunks_mut(8) {
+            for (bin, turn) in bins.iter_mut().zip(&mut turns) {
+                (*bin, *turn) = (*bin * *turn, *turn * step);
+            }
+        }
+        self.signal(delayed)
     }
 
     /// The signal that has these bins; missing ones are zero.
     pub fn signal(&mut self, bins: impl IntoIterator<Item = Complex64>) -> &[f64] {
-        let (size, mut bins) = (self.size(), bins.into_iter());
+        let size = self.size();
         let scale = 1.0 / size as f64;
-        self.spectrum.fill_with(|| bins.next().unwrap_or_default() * scale);
+        self.spectrum.fill(Complex64::ZERO);
+        self.spectrum.iter_mut().zip(bins).for_each(|(slot, bin)| *slot = bin * scale);
         self.spectrum[0].im = 0.0;
         if size.is_multiple_of(2) {
             self.spectrum[size / 2].im = 0.0;

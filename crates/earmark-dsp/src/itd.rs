@@ -128,8 +128,18 @@ fn lag(correlation: &[f64], height: impl Fn(f64) -> f64) -> f64 {
 
 /// Where the `height` of a periodic signal peaks, between samples by a parabola; 0 if it is flat.
 pub fn peak_position(signal: &[f64], height: impl Fn(f64) -> f64) -> f64 {
-    let heights = signal.iter().map(|&value| height(value)).enumerate();
-    let Some((peak, at)) = heights.max_by(|a, b| a.1.total_cmp(&b.1)) else { return 0.0 };
+    let (mut peak, mut at) = (0, f64::NEG_INFINITY);
+    for (first, some) in (0..).step_by(8).zip(signal.chunks(8)) {
+        // Few stretches hold a new peak, and a look at eight at once rules the others out.
+        if some.iter().fold(false, |is_higher, &value| is_higher | (height(value) >= at)) {
+            for (index, own) in (first..).zip(some.iter().map(|&value| height(value))) {
+                (peak, at) = if own >= at { (index, own) } else { (peak, at) };
+            }
+        }
+    }
+    if signal.is_empty() {
+        return 0.0;
+    }
     let [before, after] =
         [signal.len() - 1, 1].map(|step| height(signal[(peak + step) % signal.len()]));
     let curvature = before - 2.0 * at + after;

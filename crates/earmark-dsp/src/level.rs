@@ -1,5 +1,9 @@
 //! Levels and decibels.
 
+use std::f32::consts::LN_10;
+
+use wide::{CmpLt, f32x8};
+
 /// -200 dB: keeps the logarithm of an exact zero finite.
 const POWER_FLOOR: f64 = 1e-20;
 
@@ -14,7 +18,7 @@ pub fn rms(signal: &[f64]) -> f64 {
 }
 
 /// Unlike `f64::max`, this keeps NaN, which must not pass for silence.
-pub(crate) fn at_least(value: f64, floor: f64) -> f64 {
+fn at_least(value: f64, floor: f64) -> f64 {
     if value < floor { floor } else { value }
 }
 
@@ -33,12 +37,31 @@ pub fn db_to_amplitude(db: f64) -> f64 {
     (db * (std::f64::consts::LN_10 / 20.0)).exp()
 }
 
+/// [`power_to_db`] of many powers at once, in place.
+pub fn powers_to_db(powers: &mut [f32]) {
+    let floor = f32x8::splat(POWER_FLOOR as f32);
+    by_eights(powers, |powers| powers.cmp_lt(floor).blend(floor, powers).ln() * (10.0 / LN_10));
+}
+
+/// The inverse, for levels within ±370 dB.
+pub fn db_to_powers(levels_db: &mut [f32]) {
+    by_eights(levels_db, |levels_db| (levels_db * (LN_10 / 10.0)).exp());
+}
+
+fn by_eights(values: &mut [f32], change: impl Fn(f32x8) -> f32x8) {
+    let (whole, rest) = values.as_chunks_mut();
+    whole.iter_mut().for_each(|eight| *eight = change(f32x8::new(*eight)).to_array());
+    let padded = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(1.0));
+    rest.copy_from_slice(&change(f32x8::new(padded)).to_array()[..rest.len()]);
+}
+
 /// The middle value, or the mean of the middle two; `None` if there are no values.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    let upper = values.get(values.len() / 2)?;
-    Some((upper + values[(values.len() - 1) / 2]) / 2.0)
+    let count = Some(values.len()).filter(|&count| count > 0)?;
+    let (below, &mut upper, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
+    let lower = below.iter().copied().max_by(f64::total_cmp).filter(|_| count.is_multiple_of(2));
+    Some((upper + lower.unwrap_or(upper)) / 2.0)
 }
 
 #[cfg(test)]

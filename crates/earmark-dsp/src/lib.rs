@@ -18,7 +18,9 @@ pub use fade::fade_out;
 pub use fft::{Fft, bin_frequencies_hz};
 pub use itd::{EnvelopeItd, Itd, peak_position};
 pub use knots::Resolution;
-pub use level::{amplitude_to_db, db_to_amplitude, energy, median, power_to_db, rms};
+pub use level::{
+    amplitude_to_db, db_to_amplitude, db_to_powers, energy, median, power_to_db, powers_to_db, rms,
+};
 pub use minimum_phase::MinimumPhase;
 pub use resample::Resampler;
 pub use rustfft::num_complex::Complex64;

@@ -88,8 +88,9 @@ impl Chirp {
         if response.len() > self.taps {
             *self = Self::new(response.len(), self.bins, self.cycles_per_sample);
         }
-        let mut chirped = response.iter().zip(&self.chirp[..self.taps]).map(|(x, turn)| turn * x);
-        self.buffer.fill_with(|| chirped.next().unwrap_or_default());
+        let chirped = response.iter().zip(&self.chirp).map(|(x, turn)| turn * x);
+        self.buffer.iter_mut().zip(chirped).for_each(|(slot, value)| *slot = value);
+        self.buffer[response.len()..].fill(Complex64::ZERO);
         self.forward.process(&mut self.buffer);
         self.buffer.iter_mut().zip(&self.kernel).for_each(|(bin, kernel)| *bin *= kernel);
         self.inverse.process(&mut self.buffer);

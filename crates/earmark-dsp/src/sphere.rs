@@ -130,19 +130,21 @@ fn basis(order: usize, unit_vectors: &[[f64; 3]]) -> DMatrix<f64> {
     // z Y(l) = step(l + 1) Y(l + 1) + step(l) Y(l - 1), at any one m.
     let step =
         |l: usize, m: usize| ((l * l - m * m) as f64 / (4 * l * l).abs_diff(1) as f64).sqrt();
+    let factors = |l: usize, m: usize| (step(l, m), step(l + 1, m).recip());
     let steps: Vec<Vec<_>> =
-        (0..=order).map(|m| (m..=order + 1).map(|l| step(l, m)).collect()).collect();
+        (0..=order).map(|m| (m..=order).map(|l| factors(l, m)).collect()).collect();
+    let growths = Vec::from_iter((0..=order).map(|m| (1.0 + 0.5 / (m + 1) as f64).sqrt()));
     for (mut column, &[x, y, z]) in basis.column_iter_mut().zip(unit_vectors) {
         // The harmonics with l = m are the parts of (x + iy)^m, scaled.
         let mut sectoral = crate::Complex64::ONE;
         for (m, steps) in steps.iter().enumerate() {
             let (mut below, mut legendre) = (0.0, if m == 0 { 1.0 } else { 2_f64.sqrt() });
-            for (l, steps) in (m..).zip(steps.windows(2)) {
+            for (l, (step, inverse_step)) in (m..).zip(steps) {
                 column[l * (l + 1) - m] = legendre * sectoral.im;
                 column[l * (l + 1) + m] = legendre * sectoral.re;
-                (below, legendre) = (legendre, (z * legendre - steps[0] * below) / steps[1]);
+                (below, legendre) = (legendre, (z * legendre - step * below) * inverse_step);
             }
-            sectoral *= crate::Complex64::new(x, y) * (1.0 + 0.5 / (m + 1) as f64).sqrt();
+            sectoral *= crate::Complex64::new(x, y) * growths[m];
         }
     }
     basis

@@ -2,9 +2,9 @@
 
 use std::f64::consts::LN_10;
 
-use earmark_dsp::{MinimumPhase, Resolution};
+use earmark_dsp::{MinimumPhase, Resolution, db_to_amplitude, db_to_powers};
 use earmark_head::{Head, Levels};
-use ndarray::{Array3, Axis, aview1};
+use ndarray::{Array1, Array3, Axis, aview1};
 
 use crate::{CommonGround, Error, Features, Flaw, Harmonised, Keep, Progress};
 
@@ -20,19 +20,20 @@ impl CommonGround {
 
     /// Some levels with the loudest direction that is covered at an RMS of one.
     pub fn scaled(&self, mut levels: Levels) -> Harmonised {
+        // Parseval's theorem, in which all bins but the real ones stand for two.
+        let count = |bin: usize| if bin == 0 || 2 * bin == self.taps { 1.0 } else { 2.0 };
+        let counts = Array1::from_iter((0..levels.magnitude_db.dim().2).map(count));
+        // Single precision holds any unit's powers once a typical level is 0 dB.
+        let typical_db = levels.magnitude_db.mean().unwrap_or_default();
         let loudest_rms = [0, 1].map(|ear| {
-            let (own, covered) =
-                (levels.magnitude_db.index_axis(Axis(0), ear), levels.covered.row(ear));
+            let mut powers = &levels.magnitude_db.index_axis(Axis(0), ear) - typical_db;
+            db_to_powers(powers.as_slice_memory_order_mut().unwrap_or_default());
+            let covered = levels.covered.row(ear);
             let is_lost = !covered.iter().any(|&is_covered| is_covered);
-            let spectra = own.outer_iter().zip(covered).filter(|at| *at.1 || is_lost);
-            // Parseval's theorem, in which all bins but the real ones stand for two.
-            let energies = spectra.map(|(spectrum_db, _)| {
-                let count = |bin: usize| if bin == 0 || 2 * bin == self.taps { 1.0 } else { 2.0 };
-                let powers =
-                    spectrum_db.iter().map(|db| f64::from((db * (LN_10 / 10.0) as f32).exp()));
-                powers.enumerate().map(|(bin, power)| count(bin) * power).sum::<f64>()
-            });
-            energies.fold(f64::MIN_POSITIVE, f64::max).sqrt() / self.taps as f64
+            let energies =
+                powers.dot(&counts).into_iter().zip(covered).filter(|at| *at.1 || is_lost);
+            let loudest = energies.map(|at| f64::from(at.0)).fold(f64::MIN_POSITIVE, f64::max);
+            loudest.sqrt() * db_to_amplitude(typical_db.into()) / self.taps as f64
         });
         levels.magnitude_db -= (20.0 * loudest_rms[0].max(loudest_rms[1]).log10()) as f32;
         Harmonised { levels, loudest_rms, ..Harmonised::default() }

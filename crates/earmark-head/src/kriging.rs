@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 
 use earmark_sofa::Direction;
 use nalgebra::{DMatrix, DVector};
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 /// More neighbours than this gain next to nothing.
 const NEIGHBOURS: usize = 16;
@@ -138,9 +138,12 @@ impl Kriging {
         let bins = known_db.ncols();
         let [broad, middle] = QUEFRENCIES_S
             .map(|end_s| ((2.0 * end_s * step_hz * bins as f64).round() as usize).min(bins));
+        // The angles repeat, so a table of one turn holds every cosine.
+        let turn =
+            Vec::from_iter((0..4 * bins).map(|step| (PI * step as f32 / (2 * bins) as f32).cos()));
         let cosines = Array2::from_shape_fn((bins, middle), |(bin, order)| {
             let scale = (if order == 0 { 1.0 } else { 2.0 } / bins as f32).sqrt();
-            scale * (PI * order as f32 * (bin as f32 + 0.5) / bins as f32).cos()
+            scale * turn[order * (2 * bin + 1) % turn.len()]
         });
         let mean_db = known_db.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(bins));
         let deviations = &known_db - &mean_db;
@@ -149,15 +152,18 @@ impl Kriging {
         // All is interpolated as the fine part, and the two smoother parts are then put right.
         let mut levels_db = Array2::zeros((self.wanted.len(), bins));
         let mut changes = Array2::zeros((self.wanted.len(), middle));
-        let (mut parts, splits) =
-            (changes.view_mut().split_at(Axis(1), broad), [s![.., ..broad], s![.., broad..]]);
-        let cepstra = splits.map(|part| cepstra.slice(part));
-        for (index, Wanted { neighbours, weights, .. }) in self.wanted.iter().enumerate() {
+        let [deviations, cepstra] = [&deviations, &cepstra].map(|all| all.as_standard_layout());
+        let [deviations, cepstra] =
+            [&deviations, &cepstra].map(|all| all.as_slice().unwrap_or_default());
+        let rows = levels_db.outer_iter_mut().zip(changes.outer_iter_mut());
+        for (Wanted { neighbours, weights, .. }, rows) in self.wanted.iter().zip(rows) {
+            let [levels_db, changes] =
+                [rows.0, rows.1].map(|row| row.into_slice().unwrap_or_default());
             for (place, &row) in neighbours.iter().enumerate() {
-                let fine = weights[2][place];
-                levels_db.row_mut(index).scaled_add(fine, &deviations.row(row));
-                parts.0.row_mut(index).scaled_add(weights[0][place] - fine, &cepstra[0].row(row));
-                parts.1.row_mut(index).scaled_add(weights[1][place] - fine, &cepstra[1].row(row));
+                let [first, second, fine] = weights.each_ref().map(|part| part[place]);
+                add_scaled(levels_db, fine, &deviations[row * bins..]);
+                add_scaled(&mut changes[..broad], first - fine, &cepstra[row * middle..]);
+                add_scaled(&mut changes[broad..], second - fine, &cepstra[row * middle + broad..]);
             }
         }
         levels_db + changes.dot(&cosines.t()) + mean_db
@@ -178,6 +184,10 @@ impl Kriging {
         };
         self.wanted.iter().map(itd).collect()
     }
+}
+
+fn add_scaled(sums: &mut [f32], weight: f32, values: &[f32]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
 }
 
 /// Whether the measurements near a direction leave no half of the view from it empty.

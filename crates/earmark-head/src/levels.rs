@@ -3,9 +3,9 @@
 use std::f64::consts::TAU;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use earmark_dsp::{Complex64, Itd, amplitude_to_db, bin_frequencies_hz};
+use earmark_dsp::{Complex64, Itd, amplitude_to_db, bin_frequencies_hz, powers_to_db};
 use earmark_sofa::Direction;
-use ndarray::{Array2, Array3, ArrayView2, Axis, s, stack};
+use ndarray::{Array2, Array3, ArrayView2, Axis, aview1, s, stack};
 
 use crate::{Head, Kriging};
 
@@ -140,14 +140,10 @@ impl Regridding {
         let kept = onset.saturating_sub((LEAD_S * head.rate_hz) as usize)..end.min(head.taps());
 
         // Single precision holds any unit once the peak is one.
-        let mut responses = Array2::zeros((2 * rows.len(), kept.len()));
+        let (mut responses, gain) = (Array2::zeros((2 * rows.len(), kept.len())), peak.recip());
         for (index, mut taps) in responses.outer_iter_mut().enumerate() {
             let own = &head.response(rows[index / 2], index % 2)[kept.clone()];
-            taps.as_slice_mut()
-                .into_iter()
-                .flatten()
-                .zip(own)
-                .for_each(|(to, tap)| *to = (tap / peak) as f32);
+            taps.zip_mut_with(&aview1(own), |to, tap| *to = (tap * gain) as f32);
         }
         let times_s = Vec::from_iter(kept.map(|tap| tap as f64 / head.rate_hz));
         (
@@ -198,10 +194,17 @@ fn waves(times_s: &[f64], step_hz: f64, bins: usize) -> Array2<f32> {
 }
 
 fn levels_db(spectra: ArrayView2<f32>) -> Array2<f32> {
-    Array2::from_shape_fn((spectra.nrows(), spectra.ncols() / 2), |(row, bin)| {
-        let power = spectra[[row, 2 * bin]].powi(2) + spectra[[row, 2 * bin + 1]].powi(2);
-        power.max(1e-20).ln() * (10.0 / std::f32::consts::LN_10)
-    })
+    let mut levels = Array2::zeros((spectra.nrows(), spectra.ncols() / 2));
+    for (levels, spectrum) in levels.outer_iter_mut().zip(spectra.outer_iter()) {
+        let bins = spectrum.to_slice().unwrap_or_default().as_chunks().0;
+        for (power, [real, imaginary]) in
+            levels.into_slice().unwrap_or_default().iter_mut().zip(bins)
+        {
+            *power = real * real + imaginary * imaginary;
+        }
+    }
+    powers_to_db(levels.as_slice_mut().unwrap_or_default());
+    levels
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 """Errors, signals, forks and downloads."""
 
 import functools
+import hashlib
 import http.server
 import os
 import signal
@@ -66,6 +67,7 @@ def test_a_dataset_is_fetched_from_a_mirror(folders, tmp_path):
     served = tmp_path / "served" / "ours"
     served.mkdir(parents=True)
     (served / "p1.sofa").write_bytes(sorted(folders[0].glob("*.sofa"))[0].read_bytes())
+    digest = hashlib.sha256((served / "p1.sofa").read_bytes()).hexdigest()
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served.parent)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -74,6 +76,7 @@ def test_a_dataset_is_fetched_from_a_mirror(folders, tmp_path):
         registry.write_text(
             '[[dataset]]\nid = "ours"\nname = "Ours"\nsubjects = "1"\n'
             f'variants = [{{ files = "p{{id}}.sofa" }}]\naddresses = ["{mirror}/ours/{{file}}"]\n'
+            f'digests = "{digest} p1.sofa"\n'
         )
         folder = earmark.download("ours", cache=tmp_path / "cache", mirror=mirror, registry=registry)
         server.shutdown()

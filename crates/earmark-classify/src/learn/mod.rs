@@ -3,6 +3,7 @@
 pub(crate) mod classifier;
 pub(crate) mod error;
 pub(crate) mod estimator;
+pub(crate) mod exponential;
 mod folds;
 pub(crate) mod linear;
 mod permutation;

@@ -29,6 +29,11 @@ impl Standardiser {
     pub fn apply(&self, records: ArrayView2<f64>) -> Array2<f64> {
         (&records - &self.mean) * &self.inverse_deviation
     }
+
+    /// The same in single precision, and within a range whose squares that can add up.
+    pub fn apply_in_single(&self, records: ArrayView2<f64>) -> Array2<f32> {
+        self.apply(records).mapv(|value| value.clamp(-1e12, 1e12) as f32)
+    }
 }
 
 #[cfg(test)]

@@ -1,13 +1,12 @@
 //! An equaliser's grid and bins, and what is done to any ear on them: its DTF, the split by spatial
 //! scale, and filling in what it does not cover.
 
-use std::f32::consts::LN_10;
 use std::ops::Range;
 
-use earmark_dsp::{Band, SphereFit, bin_frequencies_hz};
+use earmark_dsp::{Band, SphereFit, bin_frequencies_hz, db_to_powers, powers_to_db};
 use earmark_head::Kriging;
 use earmark_sofa::Direction;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array, Array1, Array2, ArrayView1, ArrayView2, Axis, Dimension, s};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis_grid::{from_angles, to_angles};
@@ -94,15 +93,15 @@ impl Layout {
 
     /// The mean power over the anchors.
     pub fn ctf_db(&self, levels_db: ArrayView2<f32>) -> Array1<f32> {
-        self.mean(levels_db.mapv(power).view()).mapv(decibels)
+        decibels(self.mean(powers(levels_db).view()))
     }
 
     /// The DTF of an ear's personal bins, smoothed as powers, and its CTF. Smoothing takes away fine
     /// structure, in which labs differ more than hearing can tell, and most of a mean's sampling error.
     pub fn smoothed_dtf(&self, levels_db: ArrayView2<f32>) -> (Array2<f32>, Array1<f32>) {
-        let powers = levels_db.mapv(power);
+        let powers = powers(levels_db);
         let ctf = self.mean(powers.view());
-        ((powers / &ctf).dot(&self.smoothing).mapv_into(decibels), ctf.mapv(decibels))
+        (decibels((powers / &ctf).dot(&self.smoothing)), decibels(ctf))
     }
 
     /// The parts of `[direction, bin]` at each spatial scale, which add up to it.
@@ -196,12 +195,15 @@ fn modes(directions: &[Direction]) -> Result<Vec<Array2<f32>>, Error> {
         .collect())
 }
 
-fn power(db: f32) -> f32 {
-    (db * (LN_10 / 10.0)).exp()
+fn powers(levels_db: ArrayView2<f32>) -> Array2<f32> {
+    let mut values = levels_db.to_owned();
+    db_to_powers(values.as_slice_memory_order_mut().unwrap_or_default());
+    values
 }
 
-fn decibels(power: f32) -> f32 {
-    power.max(1e-20).ln() * (10.0 / LN_10)
+fn decibels<D: Dimension>(mut powers: Array<f32, D>) -> Array<f32, D> {
+    powers_to_db(powers.as_slice_memory_order_mut().unwrap_or_default());
+    powers
 }
 
 /// `[from, to]` of a Gaussian smoothing over `count` bins, whose standard deviation is `width` bins.

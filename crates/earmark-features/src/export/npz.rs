@@ -42,8 +42,10 @@ impl Archive {
         }
     }
 
-    fn array<T: AutoSerialize>(&mut self, name: &str, values: ArrayD<T>) -> io::Result<()> {
-        self.member(name, T::default_dtype(), values.shape(), values.iter())
+    fn array<T: AutoSerialize + Clone>(&mut self, name: &str, values: ArrayD<T>) -> io::Result<()> {
+        // An iterator over any number of axes is slow, and a slice's is not.
+        let values = values.as_standard_layout();
+        self.member(name, T::default_dtype(), values.shape(), values.as_slice().unwrap_or_default())
     }
 
     /// As fixed-width Unicode, which needs no pickling.

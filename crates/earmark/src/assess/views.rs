@@ -136,7 +136,7 @@ impl<'a> Viewpoint<'a> {
     }
 
     fn views(&self, plane: &Features, levels: Option<Features>) -> Result<Views, Error> {
-        let mut others = vec![(View::Waveform, plane.timing(&())?.waveform)];
+        let mut others = vec![(View::Waveform, plane.waveforms(&())?)];
         if let Some(levels) = levels {
             others.push((View::Texture, self.equaliser.roughness(&levels)?));
             let some =

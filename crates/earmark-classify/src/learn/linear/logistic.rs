@@ -71,7 +71,9 @@ impl LogisticValidParams {
         let columns = columns.view();
         let loss = Loss { rows: rows.view(), columns, labels: &training.labels, penalty };
         let tolerance = TOLERANCE * rows.nrows() as f64 * ((shape.0 * shape.1) as f64).sqrt();
-        let dataset = DatasetBase::new(columns, aview1(&training.labels));
+        // The search runs in single precision, and its outcome is checked in double.
+        let single = |value: f64| value as f32;
+        let dataset = DatasetBase::new(columns.mapv(single), aview1(&training.labels));
         let (mut unknowns, mut steps, most_steps) =
             (Array2::zeros(shape), 0, self.max_iterations as u64);
 
@@ -82,16 +84,17 @@ impl LogisticValidParams {
             }
             let round = steps.max(FIRST_ROUND).min(most_steps - steps);
             let fitted = (round > 0 && point.logit_span < SAFE_LOGIT_SPAN).then(|| {
-                let solver =
-                    MultiLogisticRegression::new().alpha(penalty).gradient_tolerance(tolerance);
-                solver.max_iterations(round).initial_params(unknowns.clone()).fit(&dataset)
+                let solver = MultiLogisticRegression::new()
+                    .alpha(single(penalty))
+                    .gradient_tolerance(single(tolerance));
+                solver.max_iterations(round).initial_params(unknowns.mapv(single)).fit(&dataset)
             });
             let Some(Ok(model)) = fitted else {
                 unknowns = loss.minimise(unknowns, most_steps)?;
                 break;
             };
-            unknowns.slice_mut(s![..-1, ..]).assign(model.params());
-            unknowns.slice_mut(s![-1, ..]).assign(model.intercept());
+            unknowns.slice_mut(s![..-1, ..]).assign(&model.params().mapv(f64::from));
+            unknowns.slice_mut(s![-1, ..]).assign(&model.intercept().mapv(f64::from));
             steps += round;
         }
         Ok((unknowns.slice(s![..-1, ..]).to_owned(), unknowns.row(rows.ncols()).to_owned()))

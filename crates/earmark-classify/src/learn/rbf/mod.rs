@@ -2,6 +2,7 @@
 
 mod pair;
 
+use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -10,6 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use self::pair::Pair;
 use crate::error::{Result, expect_at_least, expect_positive};
 use crate::estimator::{Fitted, Schema, Training, highest, linfa_classifier};
+use crate::exponential::exponentiate;
 use crate::standardise::Standardiser;
 
 /// How many rows are predicted at once, which bounds the kernel values held.
@@ -24,16 +26,16 @@ pub struct RbfSvm {
     /// One for each label.
     supports: Vec<Support>,
     /// The intercept of the machine for labels `[a, b]`, where `a < b` and `a` is positive.
-    intercepts: Array2<f64>,
+    intercepts: Array2<f32>,
     training_row_bound: Option<usize>,
 }
 
 /// One label's support vectors, over all the machines that it takes part in.
 #[derive(Debug, Clone, PartialEq)]
 struct Support {
-    vectors: Array2<f64>,
+    vectors: Array2<f32>,
     /// Signed, as `[vector, opposing label]`.
-    weights: Array2<f64>,
+    weights: Array2<f32>,
 }
 
 linfa_classifier!(
@@ -57,7 +59,7 @@ impl RbfSvm {
         self.training_row_bound
     }
 
-    fn vote(&self, rows: ArrayView2<f64>) -> Vec<usize> {
+    fn vote(&self, rows: ArrayView2<f32>) -> Vec<usize> {
         let pull = |support: &Support| {
             self.kernel.between(rows, support.vectors.view()).dot(&support.weights)
         };
@@ -81,7 +83,9 @@ impl Fitted for RbfSvm {
 
     fn labels(&self, records: ArrayView2<f64>) -> Vec<usize> {
         let batches = records.axis_chunks_iter(Axis(0), BATCH_ROWS);
-        batches.flat_map(|batch| self.vote(self.standardiser.apply(batch).view())).collect()
+        batches
+            .flat_map(|batch| self.vote(self.standardiser.apply_in_single(batch).view()))
+            .collect()
     }
 }
 
@@ -95,14 +99,15 @@ impl RbfSvmValidParams {
         let label_count = training.label_count();
         expect_at_least("training rows, one for each class", label_count, self.max_training_rows)?;
         let standardiser = Standardiser::fit(training.records);
-        let kernel = Kernel { gamma: 1.0 / standardiser.varying_features().max(1) as f64 };
-        let gather =
-            |rows: &Vec<_>| standardiser.apply(training.records.select(Axis(0), rows).view());
+        let kernel = Kernel { gamma: 1.0 / standardiser.varying_features().max(1) as f32 };
+        let gather = |rows: &Vec<_>| {
+            standardiser.apply_in_single(training.records.select(Axis(0), rows).view())
+        };
         let members: Vec<_> = self.draw(&training).iter().map(gather).collect();
         let within: Vec<_> =
             members.iter().map(|rows| kernel.between(rows.view(), rows.view())).collect();
 
-        let zeros = |rows: &Array2<f64>| Array2::zeros((rows.nrows(), label_count));
+        let zeros = |rows: &Array2<f32>| Array2::zeros((rows.nrows(), label_count));
         let mut weights: Vec<_> = members.iter().map(zeros).collect();
         let mut intercepts = Array2::zeros((label_count, label_count));
         for (a, b) in pairs(label_count) {
@@ -145,7 +150,7 @@ impl RbfSvmValidParams {
 }
 
 impl Support {
-    fn among((rows, weights): (&Array2<f64>, &Array2<f64>)) -> Self {
+    fn among((rows, weights): (&Array2<f32>, &Array2<f32>)) -> Self {
         let is_used = |&row: &usize| weights.row(row).iter().any(|&weight| weight != 0.0);
         let used: Vec<_> = (0..rows.nrows()).filter(is_used).collect();
         Self { vectors: rows.select(Axis(0), &used), weights: weights.select(Axis(0), &used) }
@@ -156,25 +161,26 @@ fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)))
 }
 
-/// exp(−gamma · distance²).
+/// exp(−gamma · distance²), in single precision as LIBSVM keeps it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Kernel {
-    gamma: f64,
+    gamma: f32,
 }
 
 impl Kernel {
     /// The kernel of each row of `a` with each row of `b`, from one matrix product.
-    fn between(self, a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
-        let squares = |rows: ArrayView2<f64>| -> Array1<f64> {
+    fn between(self, a: ArrayView2<f32>, b: ArrayView2<f32>) -> Array2<f32> {
+        let squares = |rows: ArrayView2<f32>| -> Array1<f32> {
             rows.rows().into_iter().map(|row| row.dot(&row)).collect()
         };
-        let b_squares = squares(b);
-        let mut values = a.dot(&b.t());
+        let (b_squares, mut values) = (squares(b), Array2::zeros((a.nrows(), b.nrows())));
+        general_mat_mul(2.0, &a, &b.t(), 0.0, &mut values);
         for (row, a_square) in values.rows_mut().into_iter().zip(squares(a)) {
             Zip::from(row).and(&b_squares).for_each(|value, b_square| {
-                *value = (self.gamma * (2.0 * *value - a_square - b_square)).exp();
+                *value = (self.gamma * (*value - a_square - b_square)).min(0.0);
             });
         }
+        exponentiate(values.as_slice_mut().unwrap_or_default());
         values
     }
 }

@@ -4,6 +4,8 @@
 //! A row beyond the margin has no effect on the solution, so the solver is given the rows near it,
 //! and the answer is then checked against all.
 
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
 use linfa::Dataset;
 use linfa::traits::Fit;
 use linfa_svm::Svm;
@@ -18,36 +20,36 @@ use crate::linear::{in_own_span, to_array};
 use crate::{Error, Result};
 
 /// How far the optimality conditions may be missed, as in LIBSVM.
-const TOLERANCE: f64 = 1e-3;
+const TOLERANCE: f32 = 1e-3;
 
 // These four affect the speed alone.
 /// Rows whose margin seems below this go to the solver.
-const NEAR_MARGIN: f64 = 1.02;
+const NEAR_MARGIN: f32 = 1.02;
 /// The passes over the rows that estimate the margins.
 const SWEEPS: usize = 100;
 /// How far each step of the estimate overshoots, from 1 to below 2.
-const RELAXATION: f64 = 1.6;
+const RELAXATION: f32 = 1.6;
 /// How hard the estimate is pulled towards weights that add up to zero.
-const STIFFNESS: f64 = 0.05;
+const STIFFNESS: f32 = 0.05;
 
 /// A solution: the decision is the intercept plus the weighted kernels with the rows.
 pub(super) struct Machine {
-    pub weights: Array1<f64>,
-    pub intercept: f64,
+    pub weights: Array1<f32>,
+    pub intercept: f32,
 }
 
 /// The rows of a positive class followed by those of a negative one.
 pub(super) struct Pair {
     kernel: Kernel,
-    rows: Array2<f64>,
-    signs: Array1<f64>,
+    rows: Array2<f32>,
+    signs: Array1<f32>,
     positives: usize,
-    kernel_values: Array2<f64>,
+    kernel_values: Array2<f32>,
 }
 
 impl Pair {
     /// `within` holds the kernel values within each class, which all its pairs share.
-    pub fn new(kernel: Kernel, members: [&Array2<f64>; 2], within: [&Array2<f64>; 2]) -> Self {
+    pub fn new(kernel: Kernel, members: [&Array2<f32>; 2], within: [&Array2<f32>; 2]) -> Self {
         let rows = ndarray::concatenate![Axis(0), *members[0], *members[1]];
         let (count, positives) = (rows.nrows(), members[0].nrows());
         let across = kernel.between(members[0].view(), members[1].view());
@@ -61,11 +63,11 @@ impl Pair {
     }
 
     pub fn solve(&self, c: f64) -> Result<Machine> {
-        self.solve_from(self.estimate_margins(c), c)
+        self.solve_from(dispatch!(Level::new(), simd => self.estimate_margins(simd, c)), c)
     }
 
     /// Adds the rows near the margin, and solves again, until no row that is left out lies inside it.
-    fn solve_from(&self, mut margins: Array1<f64>, c: f64) -> Result<Machine> {
+    fn solve_from(&self, mut margins: Array1<f32>, c: f64) -> Result<Machine> {
         // The solver needs both classes.
         margins[0] = 0.0;
         margins[self.positives] = 0.0;
@@ -87,12 +89,14 @@ impl Pair {
 
     /// Rough margins, from coordinate ascent on the dual problem. Its constraint, that the weights
     /// add up to zero, is met by an augmented Lagrangian whose multiplier is the intercept.
-    fn estimate_margins(&self, c: f64) -> Array1<f64> {
+    #[simd]
+    fn estimate_margins<S: Simd>(&self, _: S, c: f64) -> Array1<f32> {
         let count = self.signs.len();
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut order: Vec<_> = (0..count).collect();
         let mut multipliers = vec![0.0; count];
-        let mut pulls = Array1::<f64>::zeros(count);
+        let (mut pulls, kernel_values) =
+            (vec![0.0; count], self.kernel_values.as_slice().unwrap_or_default());
         let (mut intercept, mut imbalance) = (0.0, 0.0);
         for _ in 0..SWEEPS {
             // In a fixed order it converges many times more slowly.
@@ -100,38 +104,43 @@ impl Pair {
             for &row in &order {
                 let (sign, old) = (self.signs[row], multipliers[row]);
                 let margin = sign * (pulls[row] + intercept + STIFFNESS * imbalance);
-                multipliers[row] =
-                    f64::clamp(old + RELAXATION * (1.0 - margin) / (1.0 + STIFFNESS), 0.0, c);
+                multipliers[row] = f32::clamp(
+                    old + RELAXATION * (1.0 - margin) / (1.0 + STIFFNESS),
+                    0.0,
+                    c as f32,
+                );
                 let change = sign * (multipliers[row] - old);
                 if change != 0.0 {
-                    pulls.scaled_add(change, &self.kernel_values.row(row));
+                    for (pull, value) in pulls.iter_mut().zip(&kernel_values[row * count..]) {
+                        *pull += change * value;
+                    }
                     imbalance += change;
                 }
             }
             intercept += STIFFNESS * imbalance;
         }
-        (pulls + intercept) * &self.signs
+        (Array1::from(pulls) + intercept) * &self.signs
     }
 
     fn solve_on(&self, rows: &[usize], c: f64) -> Result<Machine> {
         let is_positive: Array1<bool> = rows.iter().map(|&row| row < self.positives).collect();
-        let mut records = self.rows.select(Axis(0), rows);
+        let mut records = self.rows.select(Axis(0), rows).mapv(f64::from);
         // The solver's time goes on distances, which fewer columns give as well.
         if 2 * records.nrows() < records.ncols() {
             records = to_array(&in_own_span(&records)?);
         }
         let svm = Svm::<f64, bool>::params()
             .pos_neg_weights(c, c)
-            .gaussian_kernel(self.kernel.gamma.recip())
-            .eps(TOLERANCE)
+            .gaussian_kernel(f64::from(self.kernel.gamma).recip())
+            .eps(TOLERANCE.into())
             .shrinking(false)
             .fit(&Dataset::new(records, is_positive))
             .map_err(|error| Error::Fit(error.to_string()))?;
         let mut weights = Array1::zeros(self.signs.len());
         for (&row, &weight) in rows.iter().zip(&svm.alpha) {
-            weights[row] = weight;
+            weights[row] = weight as f32;
         }
-        Ok(Machine { weights, intercept: -svm.rho })
+        Ok(Machine { weights, intercept: -svm.rho as f32 })
     }
 }
 
@@ -145,7 +154,7 @@ mod tests {
     fn leaving_rows_out_does_not_change_the_machine_however_poor_the_estimate() {
         let mut rng = ChaCha8Rng::seed_from_u64(4);
         let mut cloud =
-            |at: f64| Array2::from_shape_fn((90, 3), |_| at + rng.random_range(-1.0..1.0));
+            |at: f32| Array2::from_shape_fn((90, 3), |_| at + rng.random_range(-1.0..1.0));
         let (a, b) = (cloud(0.0), cloud(0.8));
         let kernel = Kernel { gamma: 0.3 };
         let within = [&a, &b].map(|rows| kernel.between(rows.view(), rows.view()));

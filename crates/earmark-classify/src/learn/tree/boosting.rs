@@ -7,6 +7,7 @@ use super::grower::{Grower, Shape};
 use super::{Tree, label_batches, shares};
 use crate::error::{Result, expect_at_least, expect_positive, expect_within};
 use crate::estimator::{Fitted, Schema, Training, highest, linfa_classifier};
+use crate::exponential::exponentiate;
 
 /// Gradient-boosted trees.
 #[derive(Debug, Clone, PartialEq)]
@@ -79,14 +80,13 @@ impl BoostedTreesValidParams {
             lambda: self.lambda as f32,
             min_child_weight: self.min_child_weight as f32,
         };
-        let mut grower = Grower::new(&bins, rows, shape);
+        let mut grower = Grower::new(&bins.cuts, shape);
         let mut scores = vec![vec![0.0; rows]; training.label_count()];
         let mut derivatives = vec![vec![[0.0; 2]; rows]; training.label_count()];
         let mut trees = Vec::new();
         for _ in 0..self.rounds {
             differentiate(&scores, &training.labels, &mut derivatives);
-            let labels = derivatives.iter().zip(&mut scores);
-            trees.extend(labels.map(|(derivatives, scores)| grower.grow(derivatives, scores)));
+            trees.extend(grower.grow_round(&bins.blocks, &derivatives, &mut scores));
         }
         Ok(BoostedTrees { schema: training.schema, trees, gains: grower.gains })
     }
@@ -94,18 +94,23 @@ impl BoostedTreesValidParams {
 
 /// Writes the softmax loss's `[gradient, hessian]`, by label and row like `scores`.
 fn differentiate(scores: &[Vec<f32>], labels: &[usize], derivatives: &mut [Vec<[f32; 2]>]) {
-    let mut odds = vec![0.0; scores.len()];
-    for (row, &truth) in labels.iter().enumerate() {
-        let top = scores.iter().map(|scores| scores[row]).fold(f32::MIN, f32::max);
-        for (odds, scores) in odds.iter_mut().zip(scores) {
-            *odds = (scores[row] - top).exp();
-        }
-        let total: f32 = odds.iter().sum();
-        for (label, (odds, derivatives)) in odds.iter().zip(&mut *derivatives).enumerate() {
+    let (mut tops, mut totals) = (vec![f32::MIN; labels.len()], vec![0.0; labels.len()]);
+    for scores in scores {
+        tops.iter_mut().zip(scores).for_each(|(top, score)| *top = top.max(*score));
+    }
+    let odds = Vec::from_iter(scores.iter().map(|scores| {
+        let mut odds = Vec::from_iter(scores.iter().zip(&tops).map(|(score, top)| score - top));
+        exponentiate(&mut odds);
+        totals.iter_mut().zip(&odds).for_each(|(total, odds)| *total += odds);
+        odds
+    }));
+    for (label, (odds, derivatives)) in odds.iter().zip(derivatives).enumerate() {
+        let rows = odds.iter().zip(&totals).zip(labels);
+        for (derivatives, ((odds, total), &truth)) in derivatives.iter_mut().zip(rows) {
             let probability = odds / total;
             // Twice the hessian's diagonal bounds the whole hessian, so all classes can step at once.
             let hessian = 2.0 * probability * (1.0 - probability);
-            derivatives[row] = [probability - f32::from(label == truth), hessian];
+            *derivatives = [probability - f32::from(label == truth), hessian];
         }
     }
 }

@@ -8,6 +8,9 @@ use fearless_simd_macros::simd;
 
 use super::bins::{BINS, Block, LANES};
 
+/// So many trees' sums fill a vector.
+pub(super) const TREES: usize = 8;
+
 /// A sum of gradients (high half) and of hessians (low half) in fixed point. One addition updates
 /// both, and sums are exact: their order does not matter, and subtraction leaves no residue.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -55,7 +58,8 @@ pub(super) struct Penalty {
 pub(super) struct Split {
     pub feature: usize,
     pub bin: u8,
-    /// The sum over both sides of gradient² / (hessian + lambda).
+    /// The sum over both sides of gradient² / (hessian + lambda), less the part that every split of
+    /// these rows has: gradient² / (hessian + 2 lambda) of them all.
     pub score: f32,
 }
 
@@ -96,7 +100,12 @@ impl Histogram {
         total: Sums,
         penalty: Penalty,
     ) -> Split {
+        // The score is weight × excess² / (left weight × right weight), in which the excess is the
+        // left gradient beyond its share. That form takes the fewest operations.
+        let weight = total.hessian() as f32 + 2.0 * penalty.lambda;
+        let mean = total.gradient() as f32 / weight;
         let whole = |value: i32| i32x16::splat(simd, value);
+        let most_hessian = whole(total.hessian() - penalty.min_child_hessian);
         let (mut left_gradient, mut left_hessian) = (whole(0), whole(0));
         let (mut best_scores, mut best_bins) = (f32x16::splat(simd, 0.0), whole(0));
         for (bin, cells) in self.0[..block.bin_count - 1].iter().enumerate() {
@@ -107,21 +116,81 @@ impl Histogram {
                 if cfg!(target_endian = "little") { (odd, even) } else { (even, odd) };
             left_gradient += high;
             left_hessian += low;
-            let right_hessian = whole(total.hessian()) - left_hessian;
-            let allowed = left_hessian.min(right_hessian).simd_ge(penalty.min_child_hessian);
+            let allowed = left_hessian.simd_ge(penalty.min_child_hessian)
+                & left_hessian.simd_le(most_hessian);
 
-            let left: f32x16<S> = left_gradient.to_float();
-            let right: f32x16<S> = (whole(total.gradient()) - left_gradient).to_float();
             let left_weight = left_hessian.to_float::<f32x16<S>>() + penalty.lambda;
-            let right_weight = right_hessian.to_float::<f32x16<S>>() + penalty.lambda;
-            let scores = (left * left * right_weight + right * right * left_weight)
-                / (left_weight * right_weight);
+            let excess = left_gradient.to_float::<f32x16<S>>() - left_weight * mean;
+            let scores =
+                excess * excess / (left_weight * (f32x16::splat(simd, weight) - left_weight));
             let better = allowed & scores.simd_gt(best_scores);
             best_scores = better.select(scores, best_scores);
             best_bins = better.select(whole(bin as i32), best_bins);
         }
         let lane = crate::estimator::highest(best_scores.as_slice());
-        Split { feature: lane, bin: best_bins[lane] as u8, score: best_scores[lane] }
+        Split { feature: lane, bin: best_bins[lane] as u8, score: best_scores[lane] * weight }
+    }
+}
+
+/// One row's or one bin's [`Sums`] for several trees.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct ForTrees([u64; TREES]);
+
+impl ForTrees {
+    pub fn set(&mut self, tree: usize, Sums(sums): Sums) {
+        self.0[tree] = sums;
+    }
+}
+
+/// The histograms of all rows for several trees, by lane and bin. The roots of a round share their
+/// rows, so one vector addition serves them all. A spare bin keeps the lanes out of one cache set.
+pub(super) struct RootHistograms(Vec<[ForTrees; BINS + 1]>);
+
+impl RootHistograms {
+    pub fn new() -> Self {
+        Self(vec![[ForTrees::default(); BINS + 1]; LANES])
+    }
+
+    /// Makes each of `trees` the histogram of the block's rows, whose `sums` are given.
+    #[simd]
+    pub fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        sums: &[ForTrees],
+        trees: &mut [&mut Histogram],
+    ) {
+        // Two lanes at a time fit the fastest cache.
+        for (pair, lanes) in self.0.as_chunks_mut::<2>().0.iter_mut().take(LANES / 2).enumerate() {
+            lanes.as_flattened_mut().fill(ForTrees::default());
+            for (bins, sums) in block.rows.iter().zip(sums) {
+                let sums = u64x8::from_slice(simd, &sums.0);
+                for (lane, &bin) in lanes.iter_mut().zip(&bins[2 * pair..][..2]) {
+                    let cell = &mut lane[usize::from(bin)].0;
+                    (u64x8::from_slice(simd, cell) + sums).store_slice(cell);
+                }
+            }
+        }
+        for bin in 0..block.bin_count.min(BINS) {
+            for half in [0, TREES] {
+                let mut cells = [u64x8::splat(simd, 0); TREES];
+                for (cell, lane) in cells.iter_mut().zip(&self.0[half..]) {
+                    *cell = u64x8::from_slice(simd, &lane[bin].0);
+                }
+                // Three perfect shuffles turn eight lanes by eight trees the other way.
+                for _ in 0..3 {
+                    let before = cells;
+                    for at in 0..TREES / 2 {
+                        (cells[2 * at], cells[2 * at + 1]) =
+                            before[at].interleave(before[at + TREES / 2]);
+                    }
+                }
+                for (cell, histogram) in cells.into_iter().zip(&mut *trees) {
+                    cell.store_slice(&mut histogram.0[bin][half..][..TREES]);
+                }
+            }
+        }
     }
 }
 
