@@ -46,7 +46,9 @@ fn left<'a>(all: &'a Features, member: &Member) -> ArrayView2<'a, f32> {
 }
 
 fn through(lab: &LabEqualiser, magnitude_db: ArrayView2<f32>) -> Array2<f32> {
-    lab.transform_ear(Ear { magnitude_db, first_bin: 0, side: Side::Left }).unwrap().magnitude_db
+    lab.transform_ear(Ear { magnitude_db, first_bin: 0, side: Side::Left }, None)
+        .unwrap()
+        .magnitude_db
 }
 
 fn anchors_of(equaliser: &Equaliser) -> Vec<usize> {

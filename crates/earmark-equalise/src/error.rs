@@ -33,7 +33,7 @@ pub enum Error {
     /// The labs have too few people in all to learn how people vary.
     #[error(
         "too few subjects: the labs have {found} people to learn from, and {needed} are needed in all; \
-         add people or labs, or use the method diffuse-field, which needs none"
+         add people or labs"
     )]
     TooFewInAll {
         /// How many they have.

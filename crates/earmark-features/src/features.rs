@@ -29,6 +29,8 @@ pub struct Harmonised {
 /// What an equaliser takes out of some ears, and needs back to restore them exactly.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Removed {
+    /// The id of that equaliser's target.
+    pub target_id: String,
     /// `[ear, bin]`: the common transfer function.
     pub ctf_db: Array2<f32>,
     /// `[ear, direction, bin]`: fine structure, the bass and the top of the spectrum, and guesses.

@@ -23,7 +23,7 @@ pub use export::{Export, Values, training_subjects};
 pub use features::{Features, Harmonised, Removed};
 pub use ground::{CommonGround, Directions, MOST_GRID_DIRECTIONS, Wishes};
 pub use harmonise::Harmonising;
-pub use matrices::{Pairs, Scaling};
+pub use matrices::{ByEar, Pairs, Scaling};
 pub use minimum_phase::Keep;
 pub use timing::Timing;
 pub use {earmark_cohort as cohort, earmark_cohort::datasets, earmark_sofa as sofa, ndarray};

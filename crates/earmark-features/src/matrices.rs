@@ -28,18 +28,37 @@ pub struct Pairs {
     pub itd_s: Array2<f64>,
 }
 
+/// An `[ear, direction, bin]` array that is made one ear at a time, so that it need not be held whole.
+pub struct ByEar<'a> {
+    pub(crate) shape: [usize; 3],
+    pub(crate) ears: Box<dyn Iterator<Item = Array2<f32>> + Send + 'a>,
+}
+
+impl ByEar<'_> {
+    /// The whole array.
+    pub fn stacked(self) -> Array3<f32> {
+        let mut all = Array3::zeros(self.shape);
+        all.outer_iter_mut().zip(self.ears).for_each(|(mut slot, ear)| slot.assign(&ear));
+        all
+    }
+}
+
 impl Features {
     /// Every ear's scaled magnitudes in a band, in dB.
     pub fn magnitude_db(&self, band: Band) -> Ears {
+        let (labs, people) = self.each_ear().map(|(member, _)| (member.lab, member.person)).unzip();
+        Ears { values: self.magnitudes_by_ear(band).stacked(), labs, people }
+    }
+
+    pub(crate) fn magnitudes_by_ear(&self, band: Band) -> ByEar<'_> {
         let bins = band.bins(&self.ground.frequencies_hz());
-        let spectra =
-            self.members().iter().map(|member| &self.harmonised(member).levels.magnitude_db);
-        let mut ears =
-            self.ears(spectra.map(|both| both.slice(s![.., .., bins.clone()])).collect());
-        for (mut ear, gain_db) in ears.values.outer_iter_mut().zip(self.ear_gains_db()) {
-            ear += gain_db as f32;
-        }
-        ears
+        let shape = [self.each_ear().count(), self.ground.directions.len(), bins.len()];
+        let ears =
+            self.each_ear().zip(self.ear_gains_db()).map(move |((member, side), gain_db)| {
+                let both = &self.harmonised(member).levels.magnitude_db;
+                &both.slice(s![side as usize, .., bins.clone()]) + gain_db as f32
+            });
+        ByEar { shape, ears: Box::new(ears) }
     }
 
     /// Every ear's scaled minimum-phase responses, if they were [kept](crate::Keep).
@@ -101,7 +120,8 @@ impl Features {
         let ctfs = all.iter().map(|own| own.ctf_db.slice(s![.., NewAxis, bins.clone()]));
         let remainders = all.iter().map(|own| own.remainder_db.slice(s![.., .., bins.clone()]));
         let ctf_db = self.ears(ctfs.collect()).values.sum_axis(Axis(1));
-        Some(Removed { ctf_db, remainder_db: self.ears(remainders.collect()).values })
+        let target_id = all.first()?.target_id.clone();
+        Some(Removed { target_id, ctf_db, remainder_db: self.ears(remainders.collect()).values })
     }
 
     /// Stacks the ears in use, from one `[side, direction, value]` array for each member.

@@ -16,11 +16,13 @@ impl Ctf {
     pub fn of(head: &Head, rows: [&[usize]; 2], resampler: &mut Resampler) -> Self {
         let power = [0, 1].map(|ear| {
             let mut mean = Vec::new();
-            for &row in rows[ear] {
-                let spectrum = resampler.spectrum(head.response(row, ear));
+            for same in rows[ear].chunk_by(|a, b| a == b) {
+                let spectrum = resampler.spectrum(head.response(same[0], ear));
                 mean.resize(spectrum.len(), f64::MIN_POSITIVE);
-                let share = |bin: &Complex64| bin.norm_sqr() / rows[ear].len() as f64;
-                mean.iter_mut().zip(spectrum).for_each(|(mean, bin)| *mean += share(bin));
+                let share = same.len() as f64 / rows[ear].len() as f64;
+                mean.iter_mut()
+                    .zip(spectrum)
+                    .for_each(|(mean, bin)| *mean += share * bin.norm_sqr());
             }
             mean
         });

@@ -39,6 +39,9 @@ impl Head {
         {
             return None;
         }
+        // A third of them give the span to a tenth of a decibel.
+        let mut rows = Vec::from_iter(rows.into_iter().step_by(3));
+        rows.sort_unstable();
         let mut resampler = Resampler::new(self.taps(), self.rate_hz, self.rate_hz, SIZE).ok()?;
         let [left, right] = Ctf::of(self, [&rows, &rows], &mut resampler).power;
         let power = Vec::from_iter(left.iter().zip(right).map(|(left, right)| left + right));

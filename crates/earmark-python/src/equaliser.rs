@@ -7,7 +7,7 @@ use earmark::dsp::bin_frequencies_hz;
 use earmark::equalise::{self, Ear, Inverse, Params, Tuning};
 use earmark::features::{Band, Side};
 use earmark::ndarray::{Array3, Axis};
-use numpy::{IntoPyArray, PyArray3, PyReadonlyArray3};
+use numpy::{IntoPyArray, PyArray3, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 
 use crate::features::Features;
@@ -21,7 +21,8 @@ pub struct Equaliser(pub Arc<equalise::Equaliser>);
 impl Equaliser {
     #[staticmethod]
     fn fit(py: Python, features: &Features, target_lab: Option<String>) -> PyResult<Self> {
-        let (all, params) = (features.all.clone(), Params { target_lab, ..Params::default() });
+        let (all, params) =
+            (features.as_measured(py)?.all, Params { target_lab, ..Params::default() });
         run(py, move |progress| Ok(Self(params.fit(&all, progress)?.into())))
     }
 
@@ -53,13 +54,15 @@ impl Equaliser {
     }
 
     fn with_labs(&self, py: Python, features: &Features) -> PyResult<Self> {
-        let (own, all) = (Arc::clone(&self.0), features.all.clone());
+        let (own, all) = (Arc::clone(&self.0), features.as_measured(py)?.all);
         run(py, move |progress| Ok(Self(own.with_labs(&all, &Tuning::default(), progress)?.into())))
     }
 
     fn transform(&self, py: Python, features: &Features) -> PyResult<Features> {
-        let (own, given) = (Arc::clone(&self.0), features.clone());
-        run(py, move |progress| Ok(given.with(own.transform(&given.all, progress)?)))
+        let (own, given) = (Arc::clone(&self.0), features.as_measured(py)?);
+        run(py, move |progress| {
+            Ok(Features { is_measured: false, ..given.with(own.transform(&given.all, progress)?) })
+        })
     }
 
     fn inverse_transform(
@@ -70,7 +73,8 @@ impl Equaliser {
     ) -> PyResult<Features> {
         let (own, given) = (Arc::clone(&self.0), features.clone());
         run(py, move |progress| {
-            Ok(given.with(own.inverse_transform(&given.all, into.as_deref(), progress)?))
+            let back = own.inverse_transform(&given.all, into.as_deref(), progress)?;
+            Ok(Features { is_measured: into.is_none(), ..given.with(back) })
         })
     }
 
@@ -78,32 +82,44 @@ impl Equaliser {
     fn carry<'py>(
         &self,
         levels_db: PyReadonlyArray3<'py, f32>,
+        covered: PyReadonlyArray2<'py, bool>,
         ears: Vec<(String, bool)>,
-        lowest_hz: f64,
+        band_hz: (f64, f64),
         is_inverse: bool,
     ) -> PyResult<Bound<'py, PyArray3<f32>>> {
         let (py, own, mut levels_db) =
             (levels_db.py(), Arc::clone(&self.0), levels_db.as_array().to_owned());
+        let covered = covered.as_array().to_owned();
         let carried: Array3<f32> = run(py, move |progress| {
             let (rate_hz, taps) = own
                 .wishes()
                 .and_then(|own| own.rate_hz.zip(own.taps))
                 .ok_or(equalise::Error::NoGrid)?;
-            let first_bin =
-                Band::new(lowest_hz, rate_hz).bins(&bin_frequencies_hz(taps, rate_hz)).start;
-            let mut rows = ears.iter().zip(levels_db.axis_iter_mut(Axis(0)));
+            let band = Band::new(band_hz.0, band_hz.1);
+            let (bins, (_, directions, found)) =
+                (band.bins(&bin_frequencies_hz(taps, rate_hz)), levels_db.dim());
+            let due = (own.grid().unwrap_or_default().len(), bins.len());
+            if (directions, found) != due {
+                return Err(equalise::Error::Shape(format!(
+                    "levels of [ear, {} directions, {} bins in {band}], but found [ear, {directions}, {found}]; \
+                     for another band, give band_hz",
+                    due.0, due.1
+                )).into());
+            }
+            let mut rows =
+                ears.iter().zip(levels_db.axis_iter_mut(Axis(0))).zip(covered.outer_iter());
             for of_lab in ears.chunk_by(|a, b| a.0 == b.0) {
                 let lab = own.for_lab(&of_lab[0].0)?;
-                for ((_, is_right), mut levels_db) in rows.by_ref().take(of_lab.len()) {
+                for (((_, is_right), mut levels_db), covered) in rows.by_ref().take(of_lab.len()) {
                     progress.check()?;
                     let ear = Ear {
                         magnitude_db: levels_db.view(),
-                        first_bin,
+                        first_bin: bins.start,
                         side: Side::BOTH[usize::from(*is_right)],
                     };
                     let carried = match is_inverse {
                         true => lab.inverse_ear(ear, Inverse::default())?,
-                        false => lab.transform_ear(ear)?.magnitude_db,
+                        false => lab.transform_ear(ear, Some(covered))?.magnitude_db,
                     };
                     levels_db.assign(&carried);
                 }

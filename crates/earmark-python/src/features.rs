@@ -59,10 +59,12 @@ impl Options {
 pub struct Features {
     pub all: features::Features,
     pub registry: Arc<Registry>,
-    band: Band,
-    linear: bool,
+    /// False once it is equalised, or carried into one lab.
+    pub is_measured: bool,
+    pub band: Band,
+    pub linear: bool,
     /// By each member's index, so that no choice among them changes a fold.
-    folds: Arc<HashMap<usize, usize>>,
+    pub folds: Arc<HashMap<usize, usize>>,
 }
 
 /// Labs from folders, and from arrays by lab and subject.
@@ -109,6 +111,7 @@ pub fn load(
         Ok(Features {
             all: all.scaled(scaling),
             registry: registry.into(),
+            is_measured: true,
             band,
             linear: options.linear,
             folds,
@@ -117,6 +120,12 @@ pub fn load(
 }
 
 impl Features {
+    pub fn as_measured(&self, py: Python) -> PyResult<Self> {
+        let why =
+            "these data are equalised or carried into a lab already; give them as they were loaded";
+        self.is_measured.then(|| self.clone()).ok_or_else(|| Failure::usage(why).raised(py))
+    }
+
     pub fn with(&self, all: features::Features) -> Self {
         Self { all, ..self.clone() }
     }
@@ -130,7 +139,7 @@ impl Features {
             let (folds, mut made) =
                 (Vec::from_iter(all.members().iter().map(|one| folds[&one.index])), Vec::new());
             Export { features: &all, band, linear, folds: &folds }.each_array(|name, values| {
-                made.push((name.to_owned(), values));
+                made.push((name.to_owned(), values.whole()));
                 Ok::<_, Failure>(())
             })?;
             Ok(made)
@@ -138,6 +147,7 @@ impl Features {
         let arrays = PyDict::new(py);
         for (name, values) in made {
             match values {
+                Values::ByEar(ears) => arrays.set_item(name, ears.stacked().into_pyarray(py)),
                 Values::Single(values) => arrays.set_item(name, values.into_pyarray(py)),
                 Values::Double(values) => arrays.set_item(name, values.into_pyarray(py)),
                 Values::Whole(values) => arrays.set_item(name, values.into_pyarray(py)),

@@ -26,4 +26,7 @@ mod _earmark {
     use super::files::{download, read_sofa, write_page, write_sofa};
     #[pymodule_export]
     use super::run_command;
+
+    #[pymodule_export]
+    const MOST_GRID_DIRECTIONS: usize = earmark::features::MOST_GRID_DIRECTIONS;
 }

@@ -94,7 +94,7 @@ pub struct Experiment {
     /// How much each frequency counted, for classifiers that can say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub importance: Option<Importance>,
-    /// The bound on each fold's training rows, if one applied.
+    /// The bound on each fold's training rows, or on each round's in boosting, if one applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_training_rows: Option<usize>,
 }

@@ -169,7 +169,7 @@ impl Auditing<'_> {
     ) -> Result<Vec<Experiment>, Error> {
         let outcomes = progress.each("Classifying", designs, |design| {
             let ears = self.magnitudes(features, design.band);
-            design.run(&ears, features.frequencies_hz(design.band), folds, self.xgboost)
+            design.run(&ears, features.frequencies_hz(design.band), folds, self)
         });
         outcomes?.into_iter().collect()
     }

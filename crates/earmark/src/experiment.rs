@@ -4,7 +4,8 @@ use earmark_classify::{Classifier, Folds, Samples, Verdict};
 use earmark_features::{Band, Ears, Features};
 use earmark_report::{Experiment, Importance, Unit};
 
-use crate::Error;
+use crate::budget::TRAINING_ROWS;
+use crate::{Auditing, Error};
 
 /// What an experiment consists of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,20 +46,21 @@ impl Design {
         [&Self::all_in(Band::PAPER)[..], &figures].concat()
     }
 
-    /// Cross-validates on `ears`, whose values lie at `frequencies_hz`. With `xgboost`, that library
-    /// grows the boosted trees.
+    /// Cross-validates on `ears`, whose values lie at `frequencies_hz`.
     pub(crate) fn run(
         &self,
         ears: &Ears,
         frequencies_hz: Vec<f64>,
         folds: &Folds,
-        xgboost: bool,
+        &Auditing { xgboost, paper, .. }: &Auditing,
     ) -> Result<Experiment, Error> {
         let classifier = match self.classifier {
             Classifier::BoostedTrees if xgboost => Classifier::XgBoost,
             other => other,
         };
-        let validation = classifier.cross_validate(&samples(ears, self.unit)?, folds)?;
+        let most_rows = if paper { usize::MAX } else { TRAINING_ROWS };
+        let validation =
+            classifier.cross_validate_within(&samples(ears, self.unit)?, folds, most_rows)?;
         let bins = frequencies_hz.len();
         // A whole ear holds each frequency once for each direction.
         let by_frequency = |shares: &Vec<f64>| Importance {
@@ -116,7 +118,8 @@ mod tests {
         let ears = Ears { values, labs, people: Vec::from_iter(0..20) };
         let design = Design { unit: Unit::Ear, classifier: Classifier::Tree, band: Band::ALL };
         let folds = Folds::in_turn(&samples(&ears, Unit::Ear).unwrap(), 5).unwrap();
-        let experiment = design.run(&ears, vec![0.0, 1.0, 2.0], &folds, false).unwrap();
+        let experiment =
+            design.run(&ears, vec![0.0, 1.0, 2.0], &folds, &Auditing::default()).unwrap();
         assert_eq!(experiment.test_accuracy, 1.0);
         assert_eq!(experiment.importance.unwrap().share, [0.0, 0.0, 1.0]);
     }

@@ -10,6 +10,7 @@ use ndarray::{Array1, ArrayView2, aview1};
 use crate::error::expect_length;
 use crate::estimator::{Fitted, Training, linfa_fit, linfa_predict};
 use crate::samples::check_finite;
+use crate::validation::{Drawn, cross_validate_on};
 use crate::{BoostedTrees, DecisionTree, LinearSvm, Logistic, RbfSvm};
 use crate::{Error, Folds, Result, Samples, Validation};
 
@@ -58,6 +59,33 @@ impl Classifier {
     /// If a group has no fold, a fold has no row, or a solver fails.
     pub fn cross_validate(self, samples: &Samples, folds: &Folds) -> Result<Validation> {
         crate::cross_validate(&self, samples, folds)
+    }
+
+    /// The same on very many rows, at a cost that `most_rows` bounds. A linear model is fitted on an
+    /// even draw of that many. Boosting draws that many afresh for each round, and so still learns
+    /// from all. The training accuracy is that of a draw too.
+    ///
+    /// # Errors
+    /// If a group has no fold, a fold has no row, or a solver fails.
+    pub fn cross_validate_within(
+        self,
+        samples: &Samples,
+        folds: &Folds,
+        most_rows: usize,
+    ) -> Result<Validation> {
+        let on_all = Drawn { fitted: usize::MAX, scored: most_rows };
+        match self {
+            Self::BoostedTrees => {
+                let params = BoostedTrees::params().max_rows_per_round(most_rows);
+                cross_validate_on(&params, samples, folds, on_all)
+            }
+            Self::LinearSvm | Self::Logistic => {
+                cross_validate_on(&self, samples, folds, Drawn { fitted: most_rows, ..on_all })
+            }
+            Self::Tree | Self::RbfSvm | Self::XgBoost => {
+                cross_validate_on(&self, samples, folds, on_all)
+            }
+        }
     }
 
     /// Fits a model on `records`, given the class of each row.
@@ -161,7 +189,10 @@ impl Insight {
             importance.or_else(|| model.downcast_ref().map(crate::XgBoost::importance));
         Self {
             importance: importance.or_else(|| model.downcast_ref().map(BoostedTrees::importance)),
-            training_row_bound: model.downcast_ref().and_then(RbfSvm::training_row_bound),
+            training_row_bound: model
+                .downcast_ref()
+                .and_then(RbfSvm::training_row_bound)
+                .or_else(|| model.downcast_ref().and_then(BoostedTrees::training_row_bound)),
         }
     }
 }

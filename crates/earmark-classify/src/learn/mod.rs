@@ -1,6 +1,7 @@
 //! The classifiers, their cross-validation and the permutation tests.
 
 pub(crate) mod classifier;
+pub(crate) mod draw;
 pub(crate) mod error;
 pub(crate) mod estimator;
 pub(crate) mod exponential;
@@ -11,7 +12,7 @@ mod rbf;
 pub(crate) mod samples;
 pub(crate) mod standardise;
 mod tree;
-mod validation;
+pub(crate) mod validation;
 #[cfg(feature = "xgboost")]
 mod xgboost;
 

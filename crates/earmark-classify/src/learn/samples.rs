@@ -74,7 +74,11 @@ pub(crate) fn check_labelled(records: ArrayView2<f64>, labels: usize) -> Result<
 
 /// Refuses what single precision cannot hold too, so that no sum of squares overflows.
 pub(crate) fn check_finite<T: Copy + Into<f64>>(records: ArrayView2<T>) -> Result<()> {
-    match records.indexed_iter().find(|&(_, &value)| !(value.into() as f32).is_finite()) {
+    let is_finite = |value: T| (value.into() as f32).is_finite();
+    if records.fold(true, |are_finite, &value| are_finite & is_finite(value)) {
+        return Ok(());
+    }
+    match records.indexed_iter().find(|&(_, &value)| !is_finite(value)) {
         Some(((row, feature), &found)) => {
             Err(Error::NotFinite { row, feature, found: found.into() })
         }

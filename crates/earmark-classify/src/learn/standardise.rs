@@ -13,7 +13,14 @@ impl Standardiser {
     pub fn fit(records: ArrayView2<f64>) -> Self {
         let rows = records.nrows() as f64;
         let mean = records.sum_axis(Axis(0)) / rows;
-        let deviation = records.std_axis(Axis(0), 0.0);
+        let mut squares = Array1::zeros(mean.len());
+        for row in records.rows() {
+            Zip::from(&mut squares)
+                .and(row)
+                .and(&mean)
+                .for_each(|sum: &mut f64, value, mean| *sum += (value - mean).powi(2));
+        }
+        let deviation = (squares / rows).sqrt();
         let inverse_deviation = Zip::from(&mean).and(&deviation).map_collect(|mean, &deviation| {
             let rounding = rows * f64::EPSILON * mean.abs();
             if deviation > rounding { deviation.recip() } else { 0.0 }
@@ -27,12 +34,18 @@ impl Standardiser {
     }
 
     pub fn apply(&self, records: ArrayView2<f64>) -> Array2<f64> {
-        (&records - &self.mean) * &self.inverse_deviation
+        self.apply_as(records, |value| value)
     }
 
     /// The same in single precision, and within a range whose squares that can add up.
     pub fn apply_in_single(&self, records: ArrayView2<f64>) -> Array2<f32> {
-        self.apply(records).mapv(|value| value.clamp(-1e12, 1e12) as f32)
+        self.apply_as(records, |value| value.clamp(-1e12, 1e12) as f32)
+    }
+
+    fn apply_as<T>(&self, records: ArrayView2<f64>, convert: impl Fn(f64) -> T) -> Array2<T> {
+        let all =
+            Zip::from(records).and_broadcast(&self.mean).and_broadcast(&self.inverse_deviation);
+        all.map_collect(|value, mean, inverse| convert((value - mean) * inverse))
     }
 }
 

@@ -6,6 +6,7 @@ use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use crate::classifier::Insight;
+use crate::draw::even_draw;
 use crate::{Error, Estimate, FoldScore, Folds, Result, Samples};
 
 /// The outcome of a cross-validation.
@@ -23,7 +24,7 @@ pub struct Validation {
     /// For the tree models, each feature's share of the total gain, as a mean over the folds.
     /// A fold whose model has no split adds zeros.
     pub importance: Option<Vec<f64>>,
-    /// The bound on the RBF SVM's training rows, if some fold had more and was subsampled.
+    /// The bound on the training rows, or on those of each round of boosting, if some fold had more.
     pub training_row_bound: Option<usize>,
 }
 
@@ -55,17 +56,54 @@ where
     P::Object: PredictInplace<Array2<f64>, Array1<usize>> + 'static,
     E: std::error::Error + From<linfa::Error> + 'static,
 {
+    cross_validate_on(params, samples, folds, Drawn::ALL)
+}
+
+/// At most how many of a fold's training rows are fitted on, and how many of those are scored.
+#[derive(Clone, Copy)]
+pub(crate) struct Drawn {
+    pub fitted: usize,
+    pub scored: usize,
+}
+
+impl Drawn {
+    pub const ALL: Self = Self { fitted: usize::MAX, scored: usize::MAX };
+}
+
+pub(crate) fn cross_validate_on<P, E>(
+    params: &P,
+    samples: &Samples,
+    folds: &Folds,
+    drawn: Drawn,
+) -> Result<Validation>
+where
+    P: Fit<Array2<f64>, Array1<usize>, E> + Sync,
+    P::Object: PredictInplace<Array2<f64>, Array1<usize>> + 'static,
+    E: std::error::Error + From<linfa::Error> + 'static,
+{
+    let at_most = |rows: &[usize], most: usize| {
+        if rows.len() <= most {
+            return subset(samples, rows);
+        }
+        let classes = Vec::from_iter(rows.iter().map(|&row| samples.classes()[row]));
+        subset(
+            samples,
+            &Vec::from_iter(even_draw(&classes, most, 0).into_iter().map(|at| rows[at])),
+        )
+    };
     let fold_of_row = folds.of_rows(samples)?;
     let run_fold = |fold| {
         let (test, train): (Vec<_>, Vec<_>) =
             (0..fold_of_row.len()).partition(|&row| fold_of_row[row] == fold);
-        let training = subset(samples, &train);
-        let model = params.fit(&training).map_err(own_error)?;
-        let (_, train_accuracy) = score(&model, training);
+        let model = params.fit(&at_most(&train, drawn.fitted)).map_err(own_error)?;
+        let (_, train_accuracy) = score(&model, at_most(&train, drawn.scored));
+        let mut insight = Insight::of(&model);
+        let bound = (train.len() > drawn.fitted).then_some(drawn.fitted);
+        insight.training_row_bound = insight.training_row_bound.or(bound);
         let (predicted, test_accuracy) = score(&model, subset(samples, &test));
         tracing::debug!(fold, train_accuracy, test_accuracy, "validated a fold");
         let score = FoldScore { train_accuracy, test_accuracy };
-        Ok(Outcome { score, test, predicted, insight: Insight::of(&model) })
+        Ok(Outcome { score, test, predicted, insight })
     };
     // Collected first, so that the error is the first fold's whichever thread failed first.
     let outcomes: Vec<_> =

@@ -93,6 +93,7 @@ impl<'a> Carrier<'a> {
             self.forward(ear, Some(levels.covered.row(side as usize)))
         });
         let removed = Removed {
+            target_id: String::new(),
             ctf_db: stack![Axis(0), left.ctf_db, right.ctf_db],
             remainder_db: stack![Axis(0), left.remainder_db, right.remainder_db],
         };
@@ -192,9 +193,21 @@ impl<'a> Carrier<'a> {
 }
 
 impl LabEqualiser<'_> {
-    /// Equalises an ear that covers the whole grid, such as a model's prediction for this lab.
-    pub fn transform_ear(&self, ear: Ear) -> Result<EqualisedEar, Error> {
-        Ok(self.carrier_for(&ear)?.forward(ear, None))
+    /// Equalises one ear, such as a model's prediction for this lab. Where `covered` is false, its
+    /// levels are guesses and do not count.
+    pub fn transform_ear(
+        &self,
+        ear: Ear,
+        covered: Option<ArrayView1<bool>>,
+    ) -> Result<EqualisedEar, Error> {
+        if covered.is_some_and(|mask| {
+            mask.len() != ear.magnitude_db.nrows() || !mask.iter().any(|&is| is)
+        }) {
+            return Err(Error::Shape(
+                "a mask with an entry for each direction, and one of them true".into(),
+            ));
+        }
+        Ok(self.carrier_for(&ear)?.forward(ear, covered))
     }
 
     /// Carries an equalised ear into this lab's own domain. With its own CTF and remainder from this
@@ -263,7 +276,7 @@ impl Equaliser {
             && own.iter().zip(&ground.directions).all(|(a, b)| a.angle_deg(*b) < 1e-3);
         let expected = || {
             format!(
-                "features on the equaliser's own {count} directions, with {} taps at {} Hz",
+                "features on the equaliser's own {count} directions, with {} taps at {} Hz; take the grid from it",
                 layout.taps, layout.rate_hz
             )
         };
@@ -304,7 +317,7 @@ impl Equaliser {
                 false => None,
             };
             let (levels, removed) = carrier.both_ears(with_prior.as_ref().unwrap_or(&own.levels));
-            Ok((levels, Some(removed)))
+            Ok((levels, Some(Removed { target_id: self.target_id.clone(), ..removed })))
         })?;
         Ok(equalised.marking_fitted(&fitted.into_inner().unwrap_or_else(PoisonError::into_inner)))
     }
@@ -319,6 +332,13 @@ impl Equaliser {
         self.check_ground(features.ground())?;
         let (labs, into) =
             (self.for_labs_of(features)?, into.map(|name| self.for_lab(name)).transpose()?);
+        let mut removed =
+            features.members().iter().filter_map(|one| features.harmonised(one).removed.as_ref());
+        if removed.any(|own| own.target_id != self.target_id) {
+            return Err(Error::Shape(
+                "data that this equaliser has equalised, and not another".into(),
+            ));
+        }
         Ok(features.map_levels("Carrying back", progress, |member, own| {
             let (from, removed) =
                 labs[member.lab].as_ref().zip(own.removed.as_ref()).ok_or(Flaw::NotEqualised)?;

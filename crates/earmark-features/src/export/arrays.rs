@@ -7,15 +7,15 @@ use earmark_dsp::db_to_amplitude;
 use ndarray::{Array, Array1, Array2, ArrayD, Dimension, arr0};
 
 use super::Export;
-use crate::{Error, Member, Removed};
+use crate::{ByEar, Error, Member, Removed};
 
 /// The version of the arrays' layout, stored among them as `format`.
 const FORMAT: i64 = 2;
 
 /// One array of an export.
-#[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each variant is its type")]
-pub enum Values {
+pub enum Values<'a> {
+    ByEar(ByEar<'a>),
     Single(ArrayD<f32>),
     Double(ArrayD<f64>),
     Whole(ArrayD<i64>),
@@ -23,9 +23,23 @@ pub enum Values {
     Texts(Vec<String>),
 }
 
+impl Values<'_> {
+    /// The same with nothing left to make, and so never [`Self::ByEar`].
+    pub fn whole(self) -> Values<'static> {
+        match self {
+            Self::ByEar(ears) => ears.stacked().into(),
+            Self::Single(values) => values.into(),
+            Self::Double(values) => values.into(),
+            Self::Whole(values) => values.into(),
+            Self::Mask(values) => values.into(),
+            Self::Texts(texts) => Values::Texts(texts),
+        }
+    }
+}
+
 macro_rules! values_from {
     ($($element:ty => $variant:ident),*) => {$(
-        impl<D: Dimension> From<Array<$element, D>> for Values {
+        impl<D: Dimension> From<Array<$element, D>> for Values<'_> {
             fn from(array: Array<$element, D>) -> Self {
                 Self::$variant(array.into_dyn())
             }
@@ -43,16 +57,14 @@ impl Export<'_> {
         let Self { features, band, .. } = *self;
         features.require_bins(band)?;
         take("format", arr0(FORMAT).into())?;
-        take("magnitude_db", features.magnitude_db(band).values.into())?;
+        take("magnitude_db", Values::ByEar(features.magnitudes_by_ear(band)))?;
         if self.linear {
-            let magnitude_db = features.magnitude_db(band).values;
-            take(
-                "magnitude",
-                magnitude_db.mapv_into(|db| db_to_amplitude(db.into()) as f32).into(),
-            )?;
+            let ByEar { shape, ears } = features.magnitudes_by_ear(band);
+            let ears = ears.map(|ear| ear.mapv_into(|db| db_to_amplitude(db.into()) as f32));
+            take("magnitude", Values::ByEar(ByEar { shape, ears: Box::new(ears) }))?;
         }
         take("covered", features.covered().into())?;
-        if let Some(Removed { ctf_db, remainder_db }) = features.removed(band) {
+        if let Some(Removed { ctf_db, remainder_db, .. }) = features.removed(band) {
             take("ctf_db", ctf_db.into())?;
             take("remainder_db", remainder_db.into())?;
         }
@@ -73,7 +85,7 @@ impl Export<'_> {
     }
 
     /// The axes, who each ear is, and the splits.
-    fn labels(&self) -> Result<Vec<(&str, Values)>, Error> {
+    fn labels(&self) -> Result<Vec<(&str, Values<'static>)>, Error> {
         let (features, ground, labs) =
             (self.features, self.features.ground(), self.features.labs());
         let ears = Array1::from_iter(features.each_ear().map(|(member, _)| member));

@@ -1,5 +1,7 @@
 """Can the lab be named from these arrays?"""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -8,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _earmark
+from ._checks import whole
 from ._data import Data
 from ._errors import InputError, UsageError
 from ._files import PathLike
@@ -15,7 +18,7 @@ from ._files import PathLike
 VERDICTS = {
     True: "The labs can be told apart",
     False: "The labs were not shown to differ",
-    None: "There is no verdict, for too few people or a leak",
+    None: "There is no verdict, as a lab has too few people or there is a leak",
 }
 
 
@@ -39,8 +42,9 @@ class AuditResult:
 
     def __str__(self) -> str:
         low, high = self.interval
+        test = "" if self.p_value is None else f" (permutation test, p = {self.p_value:.2g})"
         return (
-            f"{VERDICTS[self.distinguishable]}: a classifier names the right one {self.accuracy:.1%} "
+            f"{VERDICTS[self.distinguishable]}{test}. A classifier names the lab {self.accuracy:.1%} "
             f"of the time ({low:.0%} to {high:.0%}), against {self.chance:.1%} by chance."
         )
 
@@ -75,6 +79,7 @@ def audit(
     Rows may come in any order and balance, and have any further axes. Equal labels are one person,
     in whichever lab, and no fold splits them.
     """
+    folds, seed = whole("folds", folds, 2), whole("seed", seed, 0)
     if isinstance(rows, Data):
         if lab is not None or person is not None:
             raise UsageError("a Data has its own labels; to use others, pass its `magnitude_db`")

@@ -1,5 +1,7 @@
 """Labs as arrays."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
@@ -8,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _earmark
+from ._checks import instance, whole
 from ._errors import UsageError
 from ._files import Head, PathLike, log
 
@@ -18,8 +21,9 @@ if TYPE_CHECKING:
 class Data:
     """The arrays of an export, as read-only attributes. Right ears are mirrored.
 
-    `magnitude_db` is [ear, direction, bin] and `covered` [ear, direction]. The labels and `fold`
-    have one entry for each ear. A pickled copy keeps the arrays alone.
+    `magnitude_db` is [ear, direction, bin] and `covered` [ear, direction]. Each ear has a `setup`,
+    which is its lab, a `subject`, `side`, `person` and `fold`. People and folds are numbered within
+    one `load`, so load together what you train or audit together. A pickled copy keeps the arrays alone.
     """
 
     magnitude_db: NDArray[np.float32]
@@ -45,7 +49,13 @@ class Data:
     def __getattr__(self, name: str) -> Any:
         if name == "_features":
             raise UsageError("a pickled Data holds only its arrays; load the labs again")
-        raise AttributeError(f"this Data has no array {name!r}")
+        raise AttributeError(f"this Data has no array {name!r}, only {', '.join(self.__getstate__())}")
+
+    def __copy__(self) -> Data:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Data:
+        return self
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("Data is read-only; an equaliser's `transform_levels` takes any array")
@@ -104,15 +114,8 @@ def load(
         raise UsageError("give a grid or directions, not both")
     if side not in ("both", "left", "right"):
         raise UsageError(f"expected the side both, left or right, found {side!r}")
-    grid_size = int(grid) if isinstance(grid, int | np.integer) else None
-    for name, count in (
-        ("grid", grid_size),
-        ("subjects", subjects),
-        ("taps", taps),
-        ("folds", folds),
-    ):
-        if count is not None and count < 1:
-            raise UsageError(f"expected {name} from 1 up, found {count}")
+    is_size = grid is not None and not isinstance(grid, str | os.PathLike | Equaliser)
+    grid_size = whole("grid", grid, 1, _earmark.MOST_GRID_DIRECTIONS) if is_size else None
     options = {
         "grid_size": grid_size,
         "grid_file": None if grid_size or isinstance(grid, Equaliser) else grid,
@@ -121,11 +124,11 @@ def load(
         else ",".join(f"{azimuth}:{elevation}" for azimuth, elevation in directions),
         "tolerance_deg": tolerance_deg,
         "rate_hz": rate_hz,
-        "taps": taps,
+        "taps": None if taps is None else whole("taps", taps, 1),
         "band_hz": tuple(band_hz),
-        "subjects": subjects,
-        "folds": folds,
-        "seed": seed,
+        "subjects": None if subjects is None else whole("subjects", subjects, 1),
+        "folds": whole("folds", folds, 1),
+        "seed": whole("seed", seed, 0),
         "paper": paper,
         "linear": linear,
         "responses": responses,
@@ -136,10 +139,10 @@ def load(
     folders: list[PathLike] = []
     heads = []
     if isinstance(labs, Mapping):
-        heads = [
-            (lab, [(str(name), head._parts()) for name, head in people.items()])
-            for lab, people in labs.items()
-        ]
+        expected = "a list of folders, or {lab: {subject: Head}}"
+        for lab, people in labs.items():
+            named = instance(people, Mapping, expected).items()  # type: ignore[type-abstract]
+            heads.append((str(lab), [(str(name), instance(head, Head, expected)._parts()) for name, head in named]))
     else:
         folders = [labs] if isinstance(labs, str | os.PathLike) else list(labs)
     settled = grid._fitted if isinstance(grid, Equaliser) else None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "MOST_GRID_DIRECTIONS",
     "Audit",
     "Equaliser",
     "Features",
@@ -19,6 +20,8 @@ __all__ = [
     "write_page",
     "write_sofa",
 ]
+
+MOST_GRID_DIRECTIONS: int
 
 _Path: TypeAlias = str | PathLike[str]
 _Doubles: TypeAlias = NDArray[np.float64]
@@ -47,8 +50,9 @@ class Equaliser:
     def carry(
         self,
         levels_db: NDArray[np.float32],
+        covered: NDArray[np.bool_],
         ears: Sequence[tuple[str, bool]],
-        lowest_hz: float,
+        band_hz: tuple[float, float],
         is_inverse: bool,
     ) -> NDArray[np.float32]: ...
 

@@ -1,5 +1,7 @@
 """Carrying labs to one target, and back."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any
 
@@ -7,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _earmark
+from ._checks import instance
 from ._data import Data
 from ._errors import InputError, LeakWarning
 from ._files import PathLike
@@ -24,7 +27,7 @@ class Equaliser:
 
         The target is the labs' average, or the lab that is named.
         """
-        return cls(_earmark.Equaliser.fit(data._features, target))
+        return cls(_earmark.Equaliser.fit(_features(data), target))
 
     @classmethod
     def load(cls, path: PathLike) -> "Equaliser":
@@ -53,7 +56,7 @@ class Equaliser:
 
     def with_labs(self, data: Data) -> "Equaliser":
         """Add labs of one person or more, loaded with `grid=self`. No other lab's results change."""
-        return Equaliser(self._fitted.with_labs(data._features))
+        return Equaliser(self._fitted.with_labs(_features(data)))
 
     def transform(self, data: Data) -> Data:
         """Equalise, and keep what is taken out as `ctf_db` and `remainder_db`.
@@ -61,7 +64,7 @@ class Equaliser:
         People whom it was fitted on get `fitted_on` and the fold -1. A `LeakWarning` says if they
         are mixed with others.
         """
-        equalised = Data(self._fitted.transform(data._features))
+        equalised = Data(self._fitted.transform(_features(data)))
         if equalised.fitted_on.any() and not equalised.fitted_on.all():
             count = f"{equalised.fitted_on.sum()} of these {len(equalised)} ears"
             text = f"the equaliser was fitted on {count}; test only where `fitted_on` is false"
@@ -69,8 +72,11 @@ class Equaliser:
         return equalised
 
     def inverse_transform(self, data: Data, *, into: str | None = None) -> Data:
-        """Carry what `transform` gave exactly back to each ear's lab, or all `into` one lab."""
-        return Data(self._fitted.inverse_transform(data._features, into))
+        """Carry what `transform` gave exactly back to each ear's lab, or all `into` one lab.
+
+        The labels stay, so `setup` still says where each ear was measured.
+        """
+        return Data(self._fitted.inverse_transform(_features(data), into))
 
     def transform_levels(
         self,
@@ -78,13 +84,15 @@ class Equaliser:
         lab: ArrayLike,
         side: ArrayLike = "left",
         *,
-        lowest_hz: float = 187.0,
+        band_hz: tuple[float, float] = (187.0, 18_000.0),
+        covered: ArrayLike = True,
     ) -> NDArray[np.float32]:
-        """Equalise bare [ear, direction, bin] levels that cover its grid, as a model predicts them.
+        """Equalise bare [ear, direction, bin] levels on its grid, such as a model's predictions.
 
-        `lab` and `side` are one name, or one for each ear. The bins are those from `lowest_hz` up.
+        `lab` and `side` are one name, or one for each ear, and `band_hz` is as in `load`. With
+        measurements, pass their `covered` too, so that no guess counts.
         """
-        return self._carry(levels_db, lab, side, lowest_hz, is_inverse=False)
+        return self._carry(levels_db, lab, side, band_hz, covered, is_inverse=False)
 
     def inverse_transform_levels(
         self,
@@ -92,17 +100,21 @@ class Equaliser:
         lab: ArrayLike,
         side: ArrayLike = "left",
         *,
-        lowest_hz: float = 187.0,
+        band_hz: tuple[float, float] = (187.0, 18_000.0),
     ) -> NDArray[np.float32]:
-        """Carry equalised levels into a lab, with that lab's mean colouring. See `transform_levels`."""
-        return self._carry(levels_db, lab, side, lowest_hz, is_inverse=True)
+        """Carry equalised levels into a lab, with that lab's mean colouring. See `transform_levels`.
+
+        Bare levels lack a person's own CTF and finest detail; only `inverse_transform` is exact.
+        """
+        return self._carry(levels_db, lab, side, band_hz, True, is_inverse=True)
 
     def _carry(
         self,
         levels_db: ArrayLike,
         lab: ArrayLike,
         side: ArrayLike,
-        lowest_hz: float,
+        band_hz: tuple[float, float],
+        covered: ArrayLike,
         is_inverse: bool,
     ) -> NDArray[np.float32]:
         levels = np.asarray(levels_db, np.float32)
@@ -115,7 +127,14 @@ class Equaliser:
         if unknown := set(sides.tolist()) - {"left", "right"}:
             raise InputError(f"expected the sides left and right, found {unknown}")
         ears = list(zip(labs.tolist(), (sides == "right").tolist(), strict=True))
-        return self._fitted.carry(levels, ears, lowest_hz, is_inverse)
+        if np.shape(covered) not in ((), levels.shape[1:2], levels.shape[:2]):
+            raise InputError(f"expected covered of {levels.shape[:2]}, found {np.shape(covered)}")
+        mask = np.broadcast_to(np.asarray(covered, bool), levels.shape[:2])
+        return self._fitted.carry(levels, mask, ears, (band_hz[0], band_hz[1]), is_inverse)
+
+
+def _features(data: Data) -> _earmark.Features:
+    return instance(data, Data, "what `load` gives (`transform_levels` takes bare arrays)")._features
 
 
 def _from_bytes(stored: bytes) -> Equaliser:

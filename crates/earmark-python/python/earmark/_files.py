@@ -1,5 +1,7 @@
 """One person's responses, as arrays or as a SOFA file, and the public datasets."""
 
+from __future__ import annotations
+
 import logging
 import os
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _earmark
+from ._checks import instance
 from ._errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -44,6 +47,10 @@ class Head:
 
         names = ("azimuth_deg", "elevation_deg", "radius_m")
         sources = np.stack([spread(name, responses.shape[:1]) for name in names], 1)
+        if (np.abs(sources[:, 1]) > 90.001).any() or (sources[:, 2] <= 0).any():
+            raise InputError("expected elevations from -90 to 90 degrees, and radii above 0 m")
+        if len(sources) > 50 and 0 < np.abs(sources[:, :2]).max() <= 2 * np.pi:
+            raise InputError("expected angles in degrees, but these look like radians")
         return (
             responses,
             spread("delay_samples", responses.shape[:2]),
@@ -63,7 +70,7 @@ def read_sofa(path: PathLike, *, radius_m: float | None = None) -> Head:
 
 def write_sofa(path: PathLike, head: Head) -> None:
     """Write a SimpleFreeFieldHRIR file. `path` keeps what it held until the new file is whole."""
-    _earmark.write_sofa(path, head._parts())
+    _earmark.write_sofa(path, instance(head, Head, "a path and then a Head")._parts())
 
 
 def download(

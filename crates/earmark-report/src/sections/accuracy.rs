@@ -13,8 +13,13 @@ pub fn section(audit: &Audit) -> Section {
         return section;
     }
     let bounds = audit.experiments.iter().filter_map(|experiment| {
-        let rows = experiment.max_training_rows?;
-        Some(format!("{} was trained on at most {rows} rows in each fold.", describe(experiment)))
+        let (rows, name) = (experiment.max_training_rows?, describe(experiment));
+        Some(match &experiment.classifier[..] {
+            "boosted-trees" => {
+                format!("{name} shaped each round’s trees on a fresh draw of {rows} rows.")
+            }
+            _ => format!("{name} was trained on at most {rows} rows in each fold."),
+        })
     });
     section
         .paragraph(format!(

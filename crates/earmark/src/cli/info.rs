@@ -5,6 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use clap::Args;
+use earmark_cohort::Folder;
 use earmark_report::FileInfo;
 use earmark_sofa::write_atomically;
 use rayon::prelude::*;
@@ -16,9 +17,9 @@ use crate::describe;
 
 /// Say what SOFA files and equalisers are, and what is odd about them
 #[derive(Args)]
-#[command(after_help = "Example:\n  earmark info labs/ari/*.sofa --plot --out plots")]
+#[command(after_help = "Example:\n  earmark info labs/ari --plot --out plots")]
 pub struct Info {
-    /// The SOFA files or equalisers
+    /// The SOFA files, folders of them, or equalisers
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print a JSON list with one object for each file
@@ -35,10 +36,26 @@ pub struct Info {
 }
 
 impl Info {
-    pub fn run(self, terminal: &Terminal) -> Result<(), Failure> {
+    pub fn run(mut self, terminal: &Terminal) -> Result<(), Failure> {
+        self.files = with_folders_listed(self.files)?;
         let registry = self.recognising.registry()?;
         let intake = self.recognising.intake(&registry);
-        let outcomes: Vec<_> = self.files.par_iter().map(|path| describe(path, &intake)).collect();
+        let outcomes: Vec<_> = self
+            .files
+            .par_iter()
+            .with_max_len(1)
+            .map(|path| {
+                let mut info = describe(path, &intake)?;
+                // Thousands of files would else hold gigabytes of spectra that nobody draws.
+                for hrtf in info.hrtf.iter_mut().filter(|_| !self.plot) {
+                    hrtf.directions = Vec::new();
+                    hrtf.horizontal_db
+                        .iter_mut()
+                        .for_each(|(_, levels_db)| *levels_db = Vec::new());
+                }
+                Ok::<_, earmark_sofa::Error>(info)
+            })
+            .collect();
 
         let (mut infos, mut failures) = (Vec::new(), Vec::new());
         for outcome in outcomes {
@@ -85,4 +102,19 @@ impl Info {
         }
         Ok(())
     }
+}
+
+fn with_folders_listed(paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, earmark_cohort::Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path);
+            continue;
+        }
+        for folder in Folder::list_all(&[path])? {
+            folder.check_not_empty()?;
+            files.extend(folder.files.iter().map(|file| folder.path.join(file)));
+        }
+    }
+    Ok(files)
 }

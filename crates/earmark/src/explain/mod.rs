@@ -21,7 +21,7 @@ pub use timing::timing_audits;
 pub use transfer::transfer;
 
 use crate::Error;
-use crate::budget::{self, FEW_DIRECTIONS};
+use crate::budget::{self, FEW_DIRECTIONS, TASK_DIRECTIONS};
 use crate::draws::spaced;
 
 /// The risk of a false alarm, once on the magnitudes and once on the timing: 5 % in all.
@@ -80,7 +80,11 @@ pub(crate) fn explain(
     let similarity =
         Some(similarity(&few, band, folds, &is_flat).and_then(|it| stepped(it, progress))?);
     let is_raw = few.labs().iter().flat_map(|lab| &lab.subjects).all(|it| it.equalised().is_none());
-    let transfer = if is_raw { transfer(&few.magnitude_db(band), &setups, folds)? } else { None };
+    let is_thinned = features.ground().directions.len() > FEW_DIRECTIONS;
+    let all = Vec::from_iter(0..few.ground().directions.len());
+    let task =
+        few.only_directions(&spaced(&all, if is_thinned { TASK_DIRECTIONS } else { all.len() }));
+    let transfer = if is_raw { transfer(&task.magnitude_db(band), &setups, folds)? } else { None };
 
     let (people, directions) = (features.smallest_lab().1, features.ground().directions.len());
     let small =
@@ -94,14 +98,14 @@ pub(crate) fn explain(
          each lab five or more."
     );
     let in_test = format!("The test and the maps rest on {tested_people} people of each lab.");
-    let thinned = format!("{small} {FEW_DIRECTIONS} of the {directions} directions.");
+    let thinned = format!("{small} at most {FEW_DIRECTIONS} of the {directions} directions.");
     let caveats = [
         (!few.members().iter().all(Member::has_itd), LeftOut.says(no_itd)),
         (cues.is_none(), LeftOut.says(no_timing)),
         (cues.is_some() && few.ground().is_interpolated, Sampled.says(own_timing)),
         (people > tested_people, Sampled.says(in_test)),
         (people > few_people, Sampled.says(format!("{small} {few_people} people of each lab."))),
-        (directions > FEW_DIRECTIONS, Sampled.says(thinned)),
+        (is_thinned, Sampled.says(thinned)),
         (differences.significance.p_value.is_none(), TooFewPeople.says(too_few)),
         (!is_raw, Caveat::no_direction_task()),
         (is_raw && transfer.is_none(), LeftOut.says(no_task)),

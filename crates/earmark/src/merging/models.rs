@@ -3,7 +3,7 @@
 use earmark_features::Ears;
 use earmark_report::Task;
 use nalgebra::DMatrix;
-use ndarray::{Array2, Array3, ArrayView2, Axis};
+use ndarray::{Array2, Array3, ArrayView2, Axis, Zip};
 
 /// In dB², added to the variance of each input.
 const PENALTIES: [f64; 6] = [0.03, 0.2, 1.0, 3.0, 10.0, 40.0];
@@ -56,17 +56,23 @@ impl Model {
     }
 }
 
-/// The inverse of the rows' covariance with a penalty on its diagonal, for each penalty.
-fn precisions(rows: ArrayView2<f32>, penalties: &[f64]) -> Vec<Array2<f32>> {
-    let (covariance, size) = (rows.t().dot(&rows) / rows.nrows() as f32, rows.ncols());
-    let covariance =
-        DMatrix::from_fn(size, size, |row, column| f64::from(covariance[[row, column]]));
-    let inverse = |&penalty: &f64| {
-        let factor = (&covariance + DMatrix::identity(size, size) * penalty).cholesky();
-        let inverse = factor.map_or_else(|| DMatrix::zeros(size, size), |factor| factor.inverse());
-        Array2::from_shape_fn((size, size), |at| inverse[at] as f32)
+/// For each penalty, `[target, column]` times the inverse of the rows' covariance with that penalty
+/// on its diagonal.
+fn divided(targets: &Array2<f32>, rows: ArrayView2<f32>, penalties: &[f64]) -> Vec<Array2<f32>> {
+    let matrix = |values: ArrayView2<f32>| {
+        DMatrix::from_fn(values.nrows(), values.ncols(), |row, column| {
+            f64::from(values[[row, column]])
+        })
     };
-    penalties.iter().map(inverse).collect()
+    let (covariance, size) =
+        (matrix(rows.t().dot(&rows).view()) / rows.nrows() as f64, rows.ncols());
+    let columns = matrix(targets.t());
+    let divide = |&penalty: &f64| {
+        let factor = (&covariance + DMatrix::identity(size, size) * penalty).cholesky();
+        let solved = factor.map_or_else(|| &columns * 0.0, |factor| factor.solve(&columns));
+        Array2::from_shape_fn(targets.dim(), |(target, column)| solved[(column, target)] as f32)
+    };
+    penalties.iter().map(divide).collect()
 }
 
 /// Linear discriminant analysis: the share of each ear's spectra whose direction it names.
@@ -77,12 +83,13 @@ fn discriminant(
     penalties: &[f64],
 ) -> Array2<f64> {
     let (ears, directions, bins) = residuals.dim();
-    let rows = Array2::from_shape_fn((ears * directions, bins), |(row, bin)| {
-        residuals[[row / directions, row % directions, bin]]
-    });
+    let Ok(rows) = residuals.to_shape((ears * directions, bins)) else {
+        return Array2::default((0, 0));
+    };
     let mut shares = Array2::zeros((penalties.len(), test.dim().0));
-    for (mut shares, precision) in shares.outer_iter_mut().zip(precisions(rows.view(), penalties)) {
-        let weights = mean_db.dot(&precision);
+    for (mut shares, weights) in
+        shares.outer_iter_mut().zip(divided(mean_db, rows.view(), penalties))
+    {
         let biases = (&weights * mean_db).sum_axis(Axis(1)) / 2.0;
         for (share, ear) in shares.iter_mut().zip(test.outer_iter()) {
             let scores = ear.dot(&weights.t()) - &biases;
@@ -105,13 +112,18 @@ fn ridge(
 ) -> Array2<f64> {
     let (ears, directions, bins) = test.dim();
     let mut squares = Array3::<f32>::zeros((penalties.len(), ears, directions));
-    for (train, test) in train.axis_iter(Axis(2)).zip(test.axis_iter(Axis(2))) {
+    let [train, test] = [train, test]
+        .map(|all| all.view().permuted_axes([2, 0, 1]).as_standard_layout().into_owned());
+    for (train, test) in train.outer_iter().zip(test.outer_iter()) {
         let [inputs, asked] = [train, test].map(|all| all.select(Axis(1), given));
         let across = inputs.t().dot(&train) / train.nrows() as f32;
-        for (mut squares, precision) in
-            squares.outer_iter_mut().zip(precisions(inputs.view(), penalties))
+        for (squares, asked) in
+            squares.outer_iter_mut().zip(divided(&asked, inputs.view(), penalties))
         {
-            squares += &(asked.dot(&precision).dot(&across) - test).pow2();
+            Zip::from(squares)
+                .and(&asked.dot(&across))
+                .and(test)
+                .for_each(|sum, predicted, due| *sum += (predicted - due).powi(2));
         }
     }
     given.iter().for_each(|&at| squares.index_axis_mut(Axis(2), at).fill(0.0));

@@ -3,7 +3,8 @@
 //! linfa-logistic 0.8 shifts every row's logits by the largest of all rows, and clamps the sum of
 //! their exponentials at 1e-15. Once the rows' top logits span more than 34.5, which one outlier
 //! or well-parted classes cause, its loss is wrong, and it searches for minutes and stops far from
-//! the minimum. So it runs in rounds, and hands over to an exact loss before that happens.
+//! the minimum. So it runs in rounds, and hands over to an exact loss before that happens. It
+//! also hands over where it crawls, as it cannot be preconditioned.
 
 use linfa::DatasetBase;
 use linfa::traits::Fit;
@@ -20,6 +21,8 @@ use crate::estimator::{Fitted, Schema, Training, linfa_classifier};
 const TOLERANCE: f64 = 3e-5;
 /// The steps in linfa-logistic's first round. Each later round doubles the steps so far.
 const FIRST_ROUND: u64 = 8;
+/// What is left after so many is ill-conditioned, as neighbouring bins are, and would take hundreds.
+const MOST_PLAIN_STEPS: u64 = 32;
 /// The span of logits from which another round might pass 34.5.
 const SAFE_LOGIT_SPAN: f64 = 20.0;
 
@@ -36,7 +39,7 @@ linfa_classifier!(
     LogisticValidParams {
         /// The weight of the loss against the penalty, above 0.
         c: f64 = 1.0,
-        /// The most steps that linfa-logistic takes, and then the exact solver, at least 1.
+        /// The most steps that either solver takes, at least 1.
         max_iterations: usize = 1000,
     }
 );
@@ -82,7 +85,7 @@ impl LogisticValidParams {
             if point.gradient.pow2().sum().sqrt() <= tolerance {
                 break;
             }
-            let round = steps.max(FIRST_ROUND).min(most_steps - steps);
+            let round = steps.max(FIRST_ROUND).min(most_steps.min(MOST_PLAIN_STEPS) - steps);
             let fitted = (round > 0 && point.logit_span < SAFE_LOGIT_SPAN).then(|| {
                 let solver = MultiLogisticRegression::new()
                     .alpha(single(penalty))

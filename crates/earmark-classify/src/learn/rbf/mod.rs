@@ -4,11 +4,9 @@ mod pair;
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 
 use self::pair::Pair;
+use crate::draw::even_draw;
 use crate::error::{Result, expect_at_least, expect_positive};
 use crate::estimator::{Fitted, Schema, Training, highest, linfa_classifier};
 use crate::exponential::exponentiate;
@@ -130,19 +128,10 @@ impl RbfSvmValidParams {
         })
     }
 
-    /// Each label's rows to train on. The labels take turns to draw one, until the bound is met.
+    /// Each label's rows to train on.
     fn draw(&self, training: &Training) -> Vec<Vec<usize>> {
-        let mut rows: Vec<_> = (0..training.labels.len()).collect();
-        rows.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
-        let mut counts = vec![0; training.label_count()];
-        let with_turn = |row: usize| {
-            counts[training.labels[row]] += 1;
-            (counts[training.labels[row]], row)
-        };
-        let mut turns: Vec<_> = rows.into_iter().map(with_turn).collect();
-        turns.sort_unstable();
         let mut members = vec![Vec::new(); training.label_count()];
-        for (_, row) in turns.into_iter().take(self.max_training_rows) {
+        for row in even_draw(&training.labels, self.max_training_rows, self.seed) {
             members[training.labels[row]].push(row);
         }
         members
@@ -182,24 +171,5 @@ impl Kernel {
         }
         exponentiate(values.as_slice_mut().unwrap_or_default());
         values
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use linfa::ParamGuard;
-
-    use super::*;
-
-    #[test]
-    fn the_subsample_is_as_even_as_the_classes_allow() {
-        let classes: Array1<usize> = [vec![0; 100], vec![1; 4], vec![2; 50]].concat().into();
-        let records = Array2::zeros((classes.len(), 1));
-        let training = Training::new(records.view(), classes.view()).unwrap();
-        let draw =
-            |seed| RbfSvm::params().max_training_rows(44).seed(seed).check_unwrap().draw(&training);
-        assert_eq!(draw(0).iter().map(Vec::len).collect::<Vec<_>>(), [20, 4, 20]);
-        assert_eq!(draw(0), draw(0));
-        assert_ne!(draw(0), draw(1));
     }
 }

@@ -27,6 +27,13 @@ pub(super) struct Shape {
     pub min_child_weight: f32,
 }
 
+impl Shape {
+    /// The output of a leaf whose rows have these sums.
+    pub fn leaf_value(&self, gradient: f32, hessian: f32) -> f32 {
+        -self.learning_rate * gradient / (hessian + self.lambda).max(f32::EPSILON)
+    }
+}
+
 /// A leaf that may yet be split.
 struct Leaf {
     node: usize,
@@ -70,7 +77,7 @@ impl FixedPoint {
 pub(super) struct Grower<'a> {
     /// For each feature, the lowest value of every bin but the first.
     cuts: &'a [Vec<f32>],
-    shape: Shape,
+    pub shape: Shape,
     level: Level,
     /// Those of the current tree.
     fixed: FixedPoint,
@@ -160,7 +167,9 @@ impl<'a> Grower<'a> {
                 let nodes = tree.split(leaf.node, leaf.depth, split.feature, threshold);
                 open.extend(self.divide(blocks, leaf, split, nodes));
             } else {
-                let value = self.shape.learning_rate * step;
+                let scale = self.fixed.scale;
+                let value =
+                    self.shape.leaf_value(leaf.total.gradient() as f32 / scale, hessian / scale);
                 tree.values[leaf.node] = value;
                 for &row in &self.rows[leaf.span] {
                     scores[row as usize] += value;

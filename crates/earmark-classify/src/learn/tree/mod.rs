@@ -5,6 +5,7 @@ pub(crate) mod boosting;
 pub(crate) mod cart;
 mod grower;
 mod histogram;
+mod sampler;
 
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
@@ -93,7 +94,7 @@ struct Entry {
 fn sorted(column: ArrayView1<f64>) -> Vec<Entry> {
     let entries = column.iter().zip(0..).map(|(&value, row)| Entry { value: value as f32, row });
     let mut entries: Vec<_> = entries.collect();
-    entries.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+    radsort::sort_by_key(&mut entries, |entry| entry.value);
     entries
 }
 
