@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use earmark::datasets::{PAPER_PEOPLE, Registry};
-use earmark::simulate::SimulatedLab;
+use earmark::simulate::{SimulatedLab, rings};
 use server::{Act, ClosedPort, Server};
 use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
@@ -27,7 +27,11 @@ impl Mirror {
     fn of(ids: &[&str]) -> Self {
         let (sandbox, server) = (Sandbox::new(), Server::start());
         let mut registry = String::new();
-        for (id, folder) in ids.iter().zip(sandbox.ideal_labs(ids, PAPER_PEOPLE)) {
+        // Two directions keep the paper's experiments short.
+        let small =
+            |id: &&str| SimulatedLab { directions: rings(&[(0.0, 2)]), ..SimulatedLab::ideal(*id) };
+        let labs = Vec::from_iter(ids.iter().map(small));
+        for (id, folder) in ids.iter().zip(sandbox.labs(&labs, PAPER_PEOPLE)) {
             registry += &format!("[[dataset]]\nid = '{id}'\ndigests = '''\n");
             let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
             let people = Registry::builtin().dataset(id).unwrap().people();

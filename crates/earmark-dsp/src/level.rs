@@ -18,7 +18,7 @@ pub fn rms(signal: &[f64]) -> f64 {
 }
 
 /// Unlike `f64::max`, this keeps NaN, which must not pass for silence.
-fn at_least(value: f64, floor: f64) -> f64 {
+pub(crate) fn at_least(value: f64, floor: f64) -> f64 {
     if value < floor { floor } else { value }
 }
 

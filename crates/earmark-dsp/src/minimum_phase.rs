@@ -1,11 +1,12 @@
 //! The minimum-phase response of a magnitude spectrum, through the real cepstrum.
 
-use std::f64::consts::LN_10;
-
-use crate::{Complex64, Fft, powers_to_db};
+use crate::level::at_least;
+use crate::{Complex64, Fft};
 
 /// The cepstrum of a deep notch decays slowly, and aliases in a shorter FFT.
 const LEAST_SIZE: usize = 4_096;
+/// Powers are held within 200 dB of the peak, so that a zero has a logarithm.
+const RELATIVE_POWER_FLOOR: f64 = 1e-20;
 
 /// Builds minimum-phase responses of one length.
 #[derive(Clone, Debug)]
@@ -42,16 +43,8 @@ impl MinimumPhase {
             *self = Self::with_size(self.response.len(), 2 * spectrum.len().saturating_sub(1));
         }
         let peak = spectrum.iter().map(Complex64::norm_sqr).fold(0.0, f64::max);
-        // Relative to the peak, single precision holds the levels to a millionth of a decibel. They
-        // end 200 dB down, so that a zero has a logarithm.
-        let gain = peak.max(f64::MIN_POSITIVE).recip();
-        let mut levels_db =
-            Vec::from_iter(spectrum.iter().map(|bin| (bin.norm_sqr() * gain) as f32));
-        powers_to_db(&mut levels_db);
-        let peak_nepers = -0.5 * gain.ln();
-        self.of_log_magnitude(
-            levels_db.into_iter().map(|db| f64::from(db) * (LN_10 / 20.0) + peak_nepers),
-        )
+        let floor = (peak * RELATIVE_POWER_FLOOR).max(f64::MIN_POSITIVE);
+        self.of_log_magnitude(spectrum.iter().map(|bin| 0.5 * at_least(bin.norm_sqr(), floor).ln()))
     }
 
     /// The same, from the natural logarithm of the magnitude.

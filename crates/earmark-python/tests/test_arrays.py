@@ -70,6 +70,23 @@ def test_bare_levels_in_any_type_and_order_go_there_and_back(data, equaliser):
     np.testing.assert_array_equal(back, equaliser.inverse_transform_levels(clean, *labels))
 
 
+def test_bare_levels_with_their_mask_give_what_transform_gives(data, equaliser):
+    test = data.select(data.fold == 0)
+    clean = equaliser.transform_levels(test.magnitude_db, test.setup, test.side, covered=test.covered)
+    np.testing.assert_allclose(clean, equaliser.transform(test).magnitude_db, atol=1e-3)
+
+
+def test_data_that_are_not_the_equalisers_own_are_refused(folders, data, equaliser):
+    test = data.select(data.fold == 0)
+    clean = equaliser.transform(test)
+    with pytest.raises(earmark.Error, match="not another"):
+        earmark.Equaliser.fit(data.select(data.fold != 1)).inverse_transform(clean)
+    with pytest.raises(earmark.UsageError, match="already"):
+        equaliser.transform(equaliser.inverse_transform(clean, into=folders[0].name))
+    with pytest.raises(earmark.Error, match="band_hz"):
+        equaliser.transform_levels(test.magnitude_db[..., 1:], test.setup)
+
+
 def test_rows_are_audited_in_any_order(data, tmp_path):
     order = np.random.default_rng(0).permutation(len(data))
     result = earmark.audit(data.magnitude_db, data.setup, data.person)

@@ -114,10 +114,10 @@ pub fn table(ours: &[Timings], peers: &[Timings]) -> Vec<Vec<String>> {
                 let in_process = ("XGBoost in process", ours, Classifier::XgBoost);
                 (vec![("XGBoost in Python", peers, classifier), in_process], Some(6.0))
             }
-            Classifier::Tree | Classifier::LinearSvm => {
+            Classifier::Tree | Classifier::LinearSvm | Classifier::Logistic => {
                 (vec![("scikit-learn", peers, classifier)], Some(2.0))
             }
-            _ => (vec![("scikit-learn", peers, classifier)], None),
+            _ => (vec![("scikit-learn", peers, classifier)], Some(1.0)),
         };
         table.extend(rivals.into_iter().filter_map(|(name, rounds, rival)| {
             let (cpu_s, accuracy) = medians(ours, unit, classifier)?;

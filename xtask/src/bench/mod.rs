@@ -23,10 +23,10 @@ use commands::Earmark;
 #[command(after_help = "Examples:\n  cargo xtask bench --peer peer --only features\n  \
                         cargo xtask bench --scale --only tenfold audit")]
 pub struct Bench {
-    /// The folder with audit.py, reference.py and hartufo_features.py
+    /// The folder with the peer's scripts
     #[arg(long, value_name = "DIR")]
     peer: Option<PathBuf>,
-    /// The Python that has the peer's packages
+    /// The Python that has the peer's packages, and earmark's
     #[arg(long, value_name = "PATH", default_value = "python3", conflicts_with = "scale")]
     python: PathBuf,
     /// One folder for each lab [default: ../data/labs from the peer's folder]
@@ -40,10 +40,10 @@ pub struct Bench {
     runs: Option<NonZeroUsize>,
     /// Measure only these
     ///
-    /// With --peer: paper, audit, equalise, features, classifiers, threads.
+    /// With --peer: paper, audit, equalise, features, grid, info, python, classifiers, threads.
     ///
     /// With --scale, sizes: usual, tenfold, table-1, two-labs, forty-labs, directions; and
-    /// commands: simulate, info, features, paper, audit, equalise.
+    /// commands: simulate, info, features, paper, audit, equalise, grid.
     #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     only: Vec<String>,
     /// The binary to time [default: a release build of this workspace]

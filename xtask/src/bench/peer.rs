@@ -6,7 +6,10 @@ use std::process::Command;
 
 use clap::ValueEnum;
 use earmark::cli::Terminal;
-use earmark::features::lab_folders;
+use earmark::features::{Intake, Lab, lab_folders};
+use earmark::head::coverage;
+use earmark::sofa::{Position, Sofa, symmetric_directions};
+use ndarray::Array3;
 use tabled::builder::Builder;
 use tabled::settings::Style;
 
@@ -21,6 +24,9 @@ pub enum Comparison {
     Audit,
     Equalise,
     Features,
+    Grid,
+    Info,
+    Python,
     Classifiers,
     Threads,
 }
@@ -30,6 +36,10 @@ pub enum Comparison {
 enum Job {
     /// These arguments to `earmark`.
     Ours(&'static str),
+    /// The same on the labs that cover most of the sphere.
+    Dense(&'static str),
+    /// This call of the Python package's `timings.py`.
+    Call(&'static str),
     FitAndApply,
     /// This script of the peer's, with its flags.
     Script(&'static str),
@@ -37,14 +47,17 @@ enum Job {
 }
 
 const AUDIT_PY: Job = Job::Script("audit.py");
+const GRID_PY: Job = Job::Script("grid_features.py");
+const HARTUFO: Job = Job::Script("hartufo_features.py");
 const REFERENCE_PY: Job = Job::Script("reference.py --quick");
 
 impl Job {
-    fn name(self) -> &'static str {
+    fn name(self) -> String {
         match self {
-            Self::Ours(words) | Self::Script(words) => words,
-            Self::FitAndApply => "equalise fit, then apply",
-            Self::Classifiers => "each classifier",
+            Self::Ours(words) | Self::Script(words) | Self::Call(words) => words.into(),
+            Self::Dense(words) => format!("{words} (dense labs)"),
+            Self::FitAndApply => "equalise fit, then apply".into(),
+            Self::Classifiers => "each classifier".into(),
         }
     }
 }
@@ -52,16 +65,30 @@ impl Job {
 impl Comparison {
     /// Each job, the job beside it, and how many times as fast the first should be.
     fn pairs(self) -> Vec<(Job, Job, Option<f64>)> {
-        use Job::{Ours, Script};
+        use Job::{Call, Dense, Ours};
         match self {
-            Self::Paper => vec![(Ours("audit --paper"), AUDIT_PY, Some(2.5))],
+            Self::Paper => vec![(Ours("audit --paper"), AUDIT_PY, Some(8.0))],
             Self::Audit => vec![(Ours("audit"), AUDIT_PY, None)],
             Self::Equalise => {
-                vec![(Job::FitAndApply, AUDIT_PY, None), (Ours("equalise"), AUDIT_PY, None)]
+                vec![
+                    (Job::FitAndApply, AUDIT_PY, None),
+                    (Ours("equalise"), Ours("audit"), Some(1.0)),
+                ]
             }
             Self::Features => vec![
                 (Ours("features"), REFERENCE_PY, Some(2.5)),
-                (Ours("features"), Script("hartufo_features.py"), Some(20.0)),
+                (Ours("features"), HARTUFO, Some(20.0)),
+            ],
+            Self::Grid => vec![
+                (Ours("features --grid 400"), GRID_PY, Some(2.0)),
+                (Dense("audit --grid 400"), Dense("audit"), Some(0.25)),
+                (Dense("equalise --grid 400"), Dense("audit --grid 400"), Some(1.0)),
+            ],
+            Self::Info => vec![(Ours("info"), Ours("features --grid 400"), Some(1.0))],
+            Self::Python => vec![
+                (Call("earmark.load"), Ours("features"), Some(0.91)),
+                (Call("earmark.load"), HARTUFO, Some(30.0)),
+                (Call("earmark.audit"), Call("scikit-learn"), Some(2.0)),
             ],
             Self::Classifiers => vec![(Job::Classifiers, AUDIT_PY, None)],
             Self::Threads => vec![
@@ -140,6 +167,19 @@ impl<'a> Peer<'a> {
     /// The job's cost, and what it printed if that is of use.
     fn time(&self, earmark: &Earmark, job: Job) -> anyhow::Result<(Cost, String)> {
         let cost = match job {
+            Job::Ours("info") => earmark.time(&["info"], &self.labs, None)?,
+            Job::Dense(words) => {
+                earmark.time_afresh(&Vec::from_iter(words.split(' ')), &self.dense_labs()?)?
+            }
+            Job::Call(name) => {
+                let script = concat!(
+                    env!("CARGO_MANIFEST_DIR"),
+                    "/../crates/earmark-python/benches/timings.py"
+                );
+                let (cost, printed) =
+                    measure(Command::new(self.python).args([script, name]).args(&self.labs))?;
+                Cost { wall_s: printed.trim().parse()?, ..cost }
+            }
             Job::Ours(words) => {
                 earmark.time_afresh(&Vec::from_iter(words.split(' ')), &self.labs)?
             }
@@ -154,14 +194,33 @@ impl<'a> Peer<'a> {
                 let mut python = Command::new(self.python);
                 python.env("PYTHONDONTWRITEBYTECODE", "1");
                 python.args(words.next().map(|script| self.folder.join(script))).args(words);
-                python.args((job == REFERENCE_PY).then(|| scratch.path().join("features.npz")));
+                if job == GRID_PY {
+                    python.arg(write_grid(scratch.path())?);
+                }
+                let writes = [REFERENCE_PY, GRID_PY].contains(&job);
+                python.args(writes.then(|| scratch.path().join("features.npz")));
                 return measure(python.args(&self.labs));
             }
         };
         Ok((cost, String::new()))
     }
+
+    fn dense_labs(&self) -> anyhow::Result<Vec<PathBuf>> {
+        let mut labs = Lab::open_all(&self.labs, &Intake::default())?;
+        labs.retain(|lab| lab.usual_grid().is_some_and(|grid| coverage(grid) > 0.6));
+        Ok(labs.into_iter().map(|lab| lab.folder).collect())
+    }
+}
+
+/// A file with the directions of `--grid 400`.
+fn write_grid(folder: &Path) -> anyhow::Result<PathBuf> {
+    let at = |direction| Position { direction, radius_m: 1.0 };
+    let (sources, path) =
+        (Vec::from_iter(symmetric_directions(400).into_iter().map(at)), folder.join("grid.sofa"));
+    Sofa::from_responses(Array3::ones((sources.len(), 2, 8)), 48_000.0, &sources).write(&path)?;
+    Ok(path)
 }
 
 fn cells(job: Job, cost: Cost) -> [String; 3] {
-    [job.name().to_owned(), format!("{:.2}", cost.wall_s), format!("{:.0}", cost.peak_mb)]
+    [job.name(), format!("{:.2}", cost.wall_s), format!("{:.0}", cost.peak_mb)]
 }

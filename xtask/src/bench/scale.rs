@@ -40,6 +40,7 @@ pub enum Work {
     Paper,
     Audit,
     Equalise,
+    Grid,
 }
 
 impl Size {
@@ -76,9 +77,11 @@ impl Size {
     fn includes(self, work: Work) -> bool {
         match self {
             Self::Usual | Self::Tenfold => true,
-            Self::Table1 => work == Work::Features,
+            Self::Table1 => matches!(work, Work::Features | Work::Grid),
             // `earmark simulate` has no flags for such labs.
-            Self::TwoLabs | Self::FortyLabs | Self::Directions => work != Work::Simulate,
+            Self::TwoLabs | Self::FortyLabs | Self::Directions => {
+                !matches!(work, Work::Simulate | Work::Grid)
+            }
         }
     }
 }
@@ -116,6 +119,12 @@ impl Work {
             Self::Features => on_labs("features"),
             Self::Paper => on_labs("audit --paper"),
             Self::Audit => on_labs("audit"),
+            Self::Grid => ["features --grid 400", "equalise --grid 400"]
+                .into_iter()
+                .map(|command| {
+                    Ok((command, earmark.time_afresh(&Vec::from_iter(command.split(' ')), labs)?))
+                })
+                .collect(),
             Self::Equalise => {
                 let [fit, apply] = earmark.time_equalising(labs)?;
                 Ok(vec![("equalise fit", fit), ("equalise apply", apply)])
@@ -134,7 +143,7 @@ pub fn run(
 ) -> anyhow::Result<()> {
     let print = |[size, files, command, time, memory, time_ratio, memory_ratio]: [&str; 7]| {
         terminal.result(format_args!(
-            "| {size:<14} | {files:>5} | {command:<14} | {time:>7} | {memory:>7} \
+            "| {size:<14} | {files:>5} | {command:<19} | {time:>7} | {memory:>7} \
              | {time_ratio:>12} | {memory_ratio:>14} |"
         ))
     };
