@@ -7,7 +7,6 @@ use std::process::Command;
 use clap::ValueEnum;
 use earmark::cli::Terminal;
 use earmark::features::{Intake, Lab, lab_folders};
-use earmark::head::coverage;
 use earmark::sofa::{Position, Sofa, symmetric_directions};
 use ndarray::Array3;
 use tabled::builder::Builder;
@@ -36,7 +35,7 @@ pub enum Comparison {
 enum Job {
     /// These arguments to `earmark`.
     Ours(&'static str),
-    /// The same on the labs that cover most of the sphere.
+    /// The same on the labs with a hundred directions or more.
     Dense(&'static str),
     /// This call of the Python package's `timings.py`.
     Call(&'static str),
@@ -207,7 +206,7 @@ impl<'a> Peer<'a> {
 
     fn dense_labs(&self) -> anyhow::Result<Vec<PathBuf>> {
         let mut labs = Lab::open_all(&self.labs, &Intake::default())?;
-        labs.retain(|lab| lab.usual_grid().is_some_and(|grid| coverage(grid) > 0.6));
+        labs.retain(|lab| lab.usual_grid().is_some_and(|grid| grid.len() >= 100));
         Ok(labs.into_iter().map(|lab| lab.folder).collect())
     }
 }
