@@ -197,10 +197,10 @@ impl<'a> Grower<'a> {
     }
 
     fn penalty(&self) -> Penalty {
-        // At least one unit of each, so that no side is empty and nothing is divided by zero.
+        // So much that no side is empty, and single precision never takes a side's weight for zero.
         Penalty {
             lambda: (self.shape.lambda * self.fixed.scale).max(1.0),
-            min_child_hessian: ((self.shape.min_child_weight * self.fixed.scale) as i32).max(1),
+            min_child_hessian: ((self.shape.min_child_weight * self.fixed.scale) as i32).max(512),
         }
     }
 
@@ -269,7 +269,7 @@ impl<'a> Grower<'a> {
                 improve(&mut leaf.split, own, leaf.total);
             }
             if let Some(Leaf { histograms: Some(kept), split, total, .. }) = &mut sibling {
-                dispatch!(level, simd => kept[index].subtract(simd, own));
+                dispatch!(level, simd => kept[index].subtract(simd, block, own));
                 improve(split, &kept[index], *total);
             }
         }

@@ -74,18 +74,26 @@ impl Histogram {
     /// Becomes the histogram of `rows`.
     pub fn fill(&mut self, block: &Block, rows: &[u32], sums: &[Sums]) {
         self.0[..block.bin_count].fill([0; LANES]);
-        for &row in rows {
-            let (bins, Sums(sums)) = (&block.rows[row as usize], sums[row as usize]);
-            for (lane, &bin) in bins.iter().enumerate() {
-                let cell = &mut self.0[usize::from(bin)][lane];
-                *cell = cell.wrapping_add(sums);
+        // Fetching some rows first lets their cache misses overlap.
+        let mut fetched = [([0; LANES], 0); 16];
+        for rows in rows.chunks(fetched.len()) {
+            for (slot, &row) in fetched.iter_mut().zip(rows) {
+                *slot = (block.rows[row as usize], sums[row as usize].0);
+            }
+            for (bins, sums) in &fetched[..rows.len()] {
+                for (lane, &bin) in bins.iter().enumerate() {
+                    let cell = &mut self.0[usize::from(bin)][lane];
+                    *cell = cell.wrapping_add(*sums);
+                }
             }
         }
     }
 
     #[simd]
-    pub fn subtract<S: Simd>(&mut self, _: S, other: &Self) {
-        for (cell, part) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+    pub fn subtract<S: Simd>(&mut self, _: S, block: &Block, other: &Self) {
+        for (cell, part) in
+            self.0[..block.bin_count].as_flattened_mut().iter_mut().zip(other.0.as_flattened())
+        {
             *cell = cell.wrapping_sub(*part);
         }
     }
@@ -116,13 +124,13 @@ impl Histogram {
                 if cfg!(target_endian = "little") { (odd, even) } else { (even, odd) };
             left_gradient += high;
             left_hessian += low;
-            let allowed = left_hessian.simd_ge(penalty.min_child_hessian)
-                & left_hessian.simd_le(most_hessian);
 
             let left_weight = left_hessian.to_float::<f32x16<S>>() + penalty.lambda;
             let excess = left_gradient.to_float::<f32x16<S>>() - left_weight * mean;
             let scores =
                 excess * excess / (left_weight * (f32x16::splat(simd, weight) - left_weight));
+            let allowed = left_hessian.simd_ge(penalty.min_child_hessian)
+                & left_hessian.simd_le(most_hessian);
             let better = allowed & scores.simd_gt(best_scores);
             best_scores = better.select(scores, best_scores);
             best_bins = better.select(whole(bin as i32), best_bins);
@@ -161,15 +169,13 @@ impl RootHistograms {
         sums: &[ForTrees],
         trees: &mut [&mut Histogram],
     ) {
-        // Two lanes at a time fit the fastest cache.
-        for (pair, lanes) in self.0.as_chunks_mut::<2>().0.iter_mut().take(LANES / 2).enumerate() {
-            lanes.as_flattened_mut().fill(ForTrees::default());
+        // One lane at a time stays in the fastest cache.
+        for (index, lane) in self.0.iter_mut().take(LANES).enumerate() {
+            lane[..block.bin_count].fill(ForTrees::default());
             for (bins, sums) in block.rows.iter().zip(sums) {
-                let sums = u64x8::from_slice(simd, &sums.0);
-                for (lane, &bin) in lanes.iter_mut().zip(&bins[2 * pair..][..2]) {
-                    let cell = &mut lane[usize::from(bin)].0;
-                    (u64x8::from_slice(simd, cell) + sums).store_slice(cell);
-                }
+                let cell = &mut lane[usize::from(bins[index])].0;
+                (u64x8::from_slice(simd, cell) + u64x8::from_slice(simd, &sums.0))
+                    .store_slice(cell);
             }
         }
         for bin in 0..block.bin_count.min(BINS) {
