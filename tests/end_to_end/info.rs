@@ -44,3 +44,11 @@ fn oddities_are_findings_and_only_a_file_that_does_not_open_fails() {
     assert_mentions(&printed.stderr, &["empty.sofa", "an empty file"]);
     assert_mentions(&printed.stdout, &["swapped.sofa", "mirrored"]);
 }
+
+#[test]
+fn a_folder_stands_for_its_files() {
+    let sandbox = Sandbox::new();
+    sandbox.ideal_labs(&["lab"], 2);
+    let files = sandbox.run("info --json lab/lab_0001.sofa lab/lab_0002.sofa");
+    assert_eq!(sandbox.run("info --json lab").stdout, files.stdout);
+}

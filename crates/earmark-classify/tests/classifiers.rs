@@ -25,6 +25,24 @@ fn five_folds(samples: &Samples) -> Folds {
 }
 
 #[test]
+fn a_bound_on_the_rows_is_reported_and_costs_little() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let records: Array2<f64> = Array2::from_shape_simple_fn((6_000, 6), || random.random());
+    let class = |row: ndarray::ArrayView1<f64>| (row[0] + row[1] + 0.5 * row[2] * row[3]) as usize;
+    let classes = records.outer_iter().map(class).collect();
+    let samples = Samples::new(records, classes, (0..6_000).collect()).unwrap();
+    let folds = Folds::in_turn(&samples, 2).unwrap();
+    for classifier in [Classifier::BoostedTrees, Classifier::Logistic, Classifier::LinearSvm] {
+        let [all, some] = [3_000, 1_000]
+            .map(|most| classifier.cross_validate_within(&samples, &folds, most).unwrap());
+        assert_eq!(all, classifier.cross_validate(&samples, &folds).unwrap());
+        assert_eq!([all.training_row_bound, some.training_row_bound], [None, Some(1_000)]);
+        let cost = all.test_accuracy() - some.test_accuracy();
+        assert!(cost < 0.02, "{classifier} loses {cost}");
+    }
+}
+
+#[test]
 fn distinct_classes_are_told_apart_at_every_shape() {
     for (classes, rows_each, features) in [(2, 30, 3), (40, 20, 40), (3, 20, 70), (3, 400, 20)] {
         let samples = clouds(classes, rows_each, features, 9.0);

@@ -61,8 +61,8 @@ impl Classifier {
         crate::cross_validate(&self, samples, folds)
     }
 
-    /// The same on very many rows, at a cost that `most_rows` bounds. A linear model is fitted on an
-    /// even draw of that many. Boosting draws that many afresh for each round, and so still learns
+    /// The same on very many rows, at a cost that `most_rows` bounds. A linear model is fitted on a
+    /// random draw of that many. Boosting draws that many afresh for each round, and so still learns
     /// from all. The training accuracy is that of a draw too.
     ///
     /// # Errors

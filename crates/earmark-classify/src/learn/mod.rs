@@ -1,7 +1,6 @@
 //! The classifiers, their cross-validation and the permutation tests.
 
 pub(crate) mod classifier;
-pub(crate) mod draw;
 pub(crate) mod error;
 pub(crate) mod estimator;
 pub(crate) mod exponential;

@@ -3,10 +3,12 @@
 use linfa::Dataset;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, Array2, Axis};
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::classifier::Insight;
-use crate::draw::even_draw;
 use crate::{Error, Estimate, FoldScore, Folds, Result, Samples};
 
 /// The outcome of a cross-validation.
@@ -85,18 +87,20 @@ where
         if rows.len() <= most {
             return subset(samples, rows);
         }
-        let classes = Vec::from_iter(rows.iter().map(|&row| samples.classes()[row]));
         subset(
             samples,
-            &Vec::from_iter(even_draw(&classes, most, 0).into_iter().map(|at| rows[at])),
+            &Vec::from_iter(rows.sample(&mut ChaCha8Rng::seed_from_u64(0), most).copied()),
         )
     };
     let fold_of_row = folds.of_rows(samples)?;
     let run_fold = |fold| {
         let (test, train): (Vec<_>, Vec<_>) =
             (0..fold_of_row.len()).partition(|&row| fold_of_row[row] == fold);
-        let model = params.fit(&at_most(&train, drawn.fitted)).map_err(own_error)?;
-        let (_, train_accuracy) = score(&model, at_most(&train, drawn.scored));
+        let fitted = at_most(&train, drawn.fitted);
+        let model = params.fit(&fitted).map_err(own_error)?;
+        let is_few = fitted.targets.len() <= drawn.scored;
+        let (_, train_accuracy) =
+            score(&model, if is_few { fitted } else { at_most(&train, drawn.scored) });
         let mut insight = Insight::of(&model);
         let bound = (train.len() > drawn.fitted).then_some(drawn.fitted);
         insight.training_row_bound = insight.training_row_bound.or(bound);

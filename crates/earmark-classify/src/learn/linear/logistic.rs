@@ -22,7 +22,7 @@ const TOLERANCE: f64 = 3e-5;
 /// The steps in linfa-logistic's first round. Each later round doubles the steps so far.
 const FIRST_ROUND: u64 = 8;
 /// What is left after so many is ill-conditioned, as neighbouring bins are, and would take hundreds.
-const MOST_PLAIN_STEPS: u64 = 32;
+const PLAIN_STEPS: u64 = 16;
 /// The span of logits from which another round might pass 34.5.
 const SAFE_LOGIT_SPAN: f64 = 20.0;
 
@@ -79,13 +79,15 @@ impl LogisticValidParams {
         let dataset = DatasetBase::new(columns.mapv(single), aview1(&training.labels));
         let (mut unknowns, mut steps, most_steps) =
             (Array2::zeros(shape), 0, self.max_iterations as u64);
+        // Preconditioning costs about as much as a step for every sixth feature.
+        let plain_steps = PLAIN_STEPS.max(rows.ncols() as u64 / 6).min(most_steps);
 
         loop {
             let point = loss.at(&unknowns);
             if point.gradient.pow2().sum().sqrt() <= tolerance {
                 break;
             }
-            let round = steps.max(FIRST_ROUND).min(most_steps.min(MOST_PLAIN_STEPS) - steps);
+            let round = steps.max(FIRST_ROUND).min(plain_steps - steps);
             let fitted = (round > 0 && point.logit_span < SAFE_LOGIT_SPAN).then(|| {
                 let solver = MultiLogisticRegression::new()
                     .alpha(single(penalty))

@@ -1,12 +1,13 @@
 //! The SVM with a Gaussian kernel: one machine for each pair of classes, and their vote.
 
+mod draw;
 mod pair;
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip};
 
+use self::draw::even_draw;
 use self::pair::Pair;
-use crate::draw::even_draw;
 use crate::error::{Result, expect_at_least, expect_positive};
 use crate::estimator::{Fitted, Schema, Training, highest, linfa_classifier};
 use crate::exponential::exponentiate;

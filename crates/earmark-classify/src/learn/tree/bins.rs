@@ -2,10 +2,12 @@
 
 use ndarray::ArrayView2;
 
-use super::sorted;
+use super::{Entry, sorted_columns};
 
-/// The most bins that a feature is cut into.
+/// A feature with up to this many values has a bin for each.
 pub(super) const BINS: usize = 256;
+/// One with more is cut into this many. Twice as many take a third longer, and gain no accuracy.
+const QUANTILES: usize = 128;
 /// The features in a block. Its histogram, of 32 kB, fits the fastest cache.
 pub(super) const LANES: usize = 16;
 
@@ -27,16 +29,16 @@ impl Bins {
         let (rows, features) = records.dim();
         let empty = |_| Block { rows: vec![[0; LANES]; rows], bin_count: 1 };
         let mut blocks: Vec<_> = (0..features.div_ceil(LANES)).map(empty).collect();
-        let cut = |feature: usize| {
+        let cut = |(feature, entries): (usize, Vec<Entry>)| {
             let block = &mut blocks[feature / LANES];
-            let entries = sorted(records.column(feature));
             let runs = || entries.chunk_by(|a, b| a.value == b.value);
-            let bin_for_each_value = runs().count() <= BINS;
+            let bin_for_each_value = runs().nth(BINS).is_none();
             let mut cuts = Vec::new();
             let (mut bin_start, mut position) = (0, 0);
             for run in runs() {
                 // A bin is full with its share of the rows that were left when it began.
-                let full = (position - bin_start) * (BINS - cuts.len()) >= rows - bin_start;
+                let full = (position - bin_start) * QUANTILES.saturating_sub(cuts.len())
+                    >= rows - bin_start;
                 if position > 0 && (full || bin_for_each_value) {
                     cuts.push(run[0].value);
                     bin_start = position;
@@ -49,7 +51,7 @@ impl Bins {
             block.bin_count = block.bin_count.max(cuts.len() + 1);
             cuts
         };
-        let cuts = (0..features).map(cut).collect();
+        let cuts = sorted_columns(records).enumerate().map(cut).collect();
         Self { blocks, cuts }
     }
 }
@@ -67,7 +69,7 @@ mod tests {
             _ => f64::from(row == 5),
         });
         let bins = Bins::new(records.view());
-        assert_eq!(bins.cuts[0], (1..256).map(|bin| 4.0 * bin as f32).collect::<Vec<_>>());
+        assert_eq!(bins.cuts[0], (1..128).map(|bin| 8.0 * bin as f32).collect::<Vec<_>>());
         assert_eq!(bins.cuts[1], [1.0], "a rare value keeps a bin of its own");
         for ((row, feature), &value) in records.indexed_iter() {
             let bin = bins.cuts[feature].partition_point(|&cut| cut <= value as f32);

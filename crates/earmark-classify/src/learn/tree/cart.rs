@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{ArrayView2, Axis};
 
-use super::{Entry, Tree, label_batches, partition, shares, sorted};
+use super::{Entry, Tree, label_batches, partition, shares, sorted_columns};
 use crate::error::{Result, expect_at_least};
 use crate::estimator::{Fitted, Schema, Training, highest, linfa_classifier};
 
@@ -97,7 +97,7 @@ impl<'a> Columns<'a> {
         Self {
             labels: &training.labels,
             label_count: training.label_count(),
-            entries: training.records.columns().into_iter().map(sorted).collect(),
+            entries: sorted_columns(training.records).collect(),
             deviations: training.records.std_axis(Axis(0), 0.0).to_vec(),
             goes_left: vec![false; rows],
             spare: vec![Entry::default(); rows],

@@ -7,7 +7,7 @@ mod grower;
 mod histogram;
 mod sampler;
 
-use ndarray::{ArrayView1, ArrayView2, Axis};
+use ndarray::{ArrayView2, Axis, s};
 
 /// How many rows go down a tree together. Their walks overlap in the processor.
 const BATCH_ROWS: usize = 64;
@@ -77,7 +77,13 @@ struct Batch {
 /// Joins the labels that `label` gives to each batch of `records`.
 fn label_batches(records: ArrayView2<f64>, label: impl Fn(&Batch) -> Vec<usize>) -> Vec<usize> {
     let batches = records.axis_chunks_iter(Axis(0), BATCH_ROWS).map(|rows| Batch {
-        values: rows.iter().map(|&value| value as f32).collect(),
+        values: rows
+            .as_standard_layout()
+            .as_slice()
+            .unwrap_or_default()
+            .iter()
+            .map(|&value| value as f32)
+            .collect(),
         rows: rows.nrows(),
         width: rows.ncols(),
     });
@@ -91,11 +97,19 @@ struct Entry {
     row: u32,
 }
 
-fn sorted(column: ArrayView1<f64>) -> Vec<Entry> {
-    let entries = column.iter().zip(0..).map(|(&value, row)| Entry { value: value as f32, row });
-    let mut entries: Vec<_> = entries.collect();
-    radsort::sort_by_key(&mut entries, |entry| entry.value);
-    entries
+/// Each feature's entries, rising. Some features are read together, as a row's lie side by side.
+fn sorted_columns(records: ArrayView2<f64>) -> impl Iterator<Item = Vec<Entry>> {
+    (0..records.ncols()).step_by(16).flat_map(move |first| {
+        let some = records.slice(s![.., first..records.ncols().min(first + 16)]);
+        let mut columns = vec![vec![Entry::default(); some.nrows()]; some.ncols()];
+        for (row, values) in some.outer_iter().enumerate() {
+            for (column, &value) in columns.iter_mut().zip(values) {
+                column[row] = Entry { value: value as f32, row: row as u32 };
+            }
+        }
+        columns.iter_mut().for_each(|column| radsort::sort_by_key(column, |entry| entry.value));
+        columns
+    })
 }
 
 /// Moves the items that go left to the front, keeping the order on both sides, and counts them.

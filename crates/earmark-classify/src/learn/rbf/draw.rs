@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 /// At most `most` rows, as even across their classes as those allow: the classes take turns.
-pub(crate) fn even_draw(classes: &[usize], most: usize, seed: u64) -> Vec<usize> {
+pub(super) fn even_draw(classes: &[usize], most: usize, seed: u64) -> Vec<usize> {
     let mut rows = Vec::from_iter(0..classes.len());
     rows.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
     let mut counts = vec![0; classes.iter().max().map_or(0, |highest| highest + 1)];
