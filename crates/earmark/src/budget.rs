@@ -5,7 +5,7 @@ pub(crate) const SHUFFLES: usize = 1_999;
 /// The many small classifiers of an audit see at most this many directions.
 pub(crate) const FEW_DIRECTIONS: usize = 24;
 /// Outside the paper's protocol, a fit or a round of boosting takes at most this many rows.
-pub(crate) const TRAINING_ROWS: usize = 6_000;
+pub(crate) const TRAINING_ROWS: usize = 10_000;
 /// Where they are too many to take all, the direction task takes this many: its rows and its classes
 /// both grow with them.
 pub(crate) const TASK_DIRECTIONS: usize = 12;

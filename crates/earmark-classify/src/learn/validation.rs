@@ -61,7 +61,10 @@ where
     cross_validate_on(params, samples, folds, Drawn::ALL)
 }
 
-/// At most how many of a fold's training rows are fitted on, and how many of those are scored.
+/// So many drawn rows give a fold's training accuracy to a point.
+const SCORED_ROWS: usize = 2_500;
+
+/// At most how many of a fold's training rows are fitted on, and how many are scored without a draw.
 #[derive(Clone, Copy)]
 pub(crate) struct Drawn {
     pub fitted: usize,
@@ -99,8 +102,10 @@ where
         let fitted = at_most(&train, drawn.fitted);
         let model = params.fit(&fitted).map_err(own_error)?;
         let is_few = fitted.targets.len() <= drawn.scored;
-        let (_, train_accuracy) =
-            score(&model, if is_few { fitted } else { at_most(&train, drawn.scored) });
+        let (_, train_accuracy) = score(
+            &model,
+            if is_few { fitted } else { at_most(&train, SCORED_ROWS.min(drawn.scored)) },
+        );
         let mut insight = Insight::of(&model);
         let bound = (train.len() > drawn.fitted).then_some(drawn.fitted);
         insight.training_row_bound = insight.training_row_bound.or(bound);

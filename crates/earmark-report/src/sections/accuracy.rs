@@ -16,7 +16,7 @@ pub fn section(audit: &Audit) -> Section {
         let (rows, name) = (experiment.max_training_rows?, describe(experiment));
         Some(match &experiment.classifier[..] {
             "boosted-trees" => {
-                format!("{name} shaped each round’s trees on a fresh draw of {rows} rows.")
+                format!("{name} shaped each round’s trees on a fresh draw of up to {rows} rows.")
             }
             _ => format!("{name} was trained on at most {rows} rows in each fold."),
         })

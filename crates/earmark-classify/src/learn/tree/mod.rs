@@ -101,10 +101,14 @@ struct Entry {
 fn sorted_columns(records: ArrayView2<f64>) -> impl Iterator<Item = Vec<Entry>> {
     (0..records.ncols()).step_by(16).flat_map(move |first| {
         let some = records.slice(s![.., first..records.ncols().min(first + 16)]);
-        let mut columns = vec![vec![Entry::default(); some.nrows()]; some.ncols()];
-        for (row, values) in some.outer_iter().enumerate() {
-            for (column, &value) in columns.iter_mut().zip(values) {
-                column[row] = Entry { value: value as f32, row: row as u32 };
+        let mut columns =
+            Vec::from_iter((0..some.ncols()).map(|_| Vec::with_capacity(some.nrows())));
+        for rows in some.axis_chunks_iter(Axis(0), 128) {
+            for (column, values) in columns.iter_mut().zip(rows.columns()) {
+                let first_row = column.len();
+                let entry =
+                    |at: usize| Entry { value: values[at] as f32, row: (first_row + at) as u32 };
+                column.extend((0..values.len()).map(entry));
             }
         }
         columns.iter_mut().for_each(|column| radsort::sort_by_key(column, |entry| entry.value));

@@ -46,7 +46,7 @@ impl<'a> Sampler<'a> {
         derivatives: &[Vec<[f32; 2]>],
         scores: &mut [Vec<f32>],
     ) -> Vec<Tree<f32>> {
-        let drawn = self.draw(derivatives);
+        let drawn = dispatch!(Level::new(), simd => self.draw(simd, derivatives));
         for (some, all) in self.drawn_blocks.iter_mut().zip(&self.bins.blocks) {
             some.rows.clear();
             some.rows.extend(drawn.iter().map(|&(row, _)| all.rows[row]));
@@ -63,10 +63,12 @@ impl<'a> Sampler<'a> {
         for ((tree, derivatives), scores) in trees.iter_mut().zip(derivatives).zip(scores) {
             let leaves = dispatch!(Level::new(), simd => self.leaves(simd, tree));
             // Neighbouring rows often share a leaf, and would wait for each other's sum.
-            let mut sums = [[[0.0_f32; 2]; 4]; 256];
-            for (row, (&leaf, own)) in leaves.iter().zip(derivatives).enumerate() {
-                let sum = &mut sums[usize::from(leaf)][row % 4];
-                *sum = [sum[0] + own[0], sum[1] + own[1]];
+            let mut sums = [[[0.0_f32; 2]; 8]; 256];
+            for (leaves, derivatives) in leaves.chunks(8).zip(derivatives.chunks(8)) {
+                for (place, (&leaf, own)) in (0..8).zip(leaves.iter().zip(derivatives)) {
+                    let sum = &mut sums[usize::from(leaf)][place];
+                    *sum = [sum[0] + own[0], sum[1] + own[1]];
+                }
             }
             let values = sums.map(|sums| {
                 let [gradient, hessian] = [0, 1].map(|part| sums.iter().map(|sum| sum[part]).sum());
@@ -82,7 +84,8 @@ impl<'a> Sampler<'a> {
     }
 
     /// Some rows, each with the inverse of its chance. The draw is systematic, and so evenly spread.
-    fn draw(&mut self, derivatives: &[Vec<[f32; 2]>]) -> Vec<(usize, f32)> {
+    #[simd]
+    fn draw<S: Simd>(&mut self, _: S, derivatives: &[Vec<[f32; 2]>]) -> Vec<(usize, f32)> {
         let mut sizes = vec![1e-12_f32; derivatives[0].len()];
         for own in derivatives {
             sizes
@@ -91,16 +94,20 @@ impl<'a> Sampler<'a> {
                 .for_each(|(size, [gradient, _])| *size += gradient * gradient);
         }
         sizes.iter_mut().for_each(|size| *size = size.sqrt());
+        let total_up_to = |step: f32| {
+            let mut sums = [0.0; 16];
+            for some in sizes.chunks(sums.len()) {
+                for (sum, &size) in sums.iter_mut().zip(some) {
+                    *sum += if size < step { size } else { step };
+                }
+            }
+            sums.iter().sum::<f32>()
+        };
+        // Once most rows are right, a smaller draw holds enough of the others.
+        let (total, most) = (total_up_to(f32::INFINITY), self.most_rows as f32);
+        let count = (total / 3.0).clamp(most / 5.0, most);
         // Rows above the step are certain, which leaves more of the draw for the others.
-        let mut step = f32::INFINITY;
-        for _ in 0..3 {
-            let of_some = |some: &[f32]| {
-                f64::from(
-                    some.iter().map(|&size| if size < step { size } else { step }).sum::<f32>(),
-                )
-            };
-            step = (sizes.chunks(16).map(of_some).sum::<f64>() / self.most_rows as f64) as f32;
-        }
+        let step = total_up_to(total_up_to(total / count) / count) / count;
         sizes.iter_mut().for_each(|size| *size = (*size / step).min(1.0));
         // In whole numbers a row is drawn at each carry, and no branch has to be guessed.
         let mut drawn = vec![(0, 1.0); sizes.len().min(2 * self.most_rows) + 2];
