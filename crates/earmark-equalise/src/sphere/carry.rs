@@ -111,18 +111,25 @@ impl<'a> Carrier<'a> {
     fn forward(&self, ear: Ear, covered: Option<ArrayView1<bool>>) -> EqualisedEar {
         let (layout, (bins, personal)) = (&self.model.layout, self.bins(&ear));
         let mean_db = self.lab.mean_db.slice(s![ear.side as usize, .., bins.clone()]);
-        let filled_db = covered
+        let filling = covered
             .filter(|covered| covered.iter().any(|is| !is))
-            .map(|covered| self.filling(covered).fill(&ear.magnitude_db - &mean_db) + mean_db);
-        let levels_db =
-            filled_db.as_ref().map_or(ear.magnitude_db.view(), |filled_db| filled_db.view());
-        let (smoothed_db, _) = layout.smoothed_dtf(levels_db.slice(s![.., personal]));
+            .map(|covered| self.filling(covered));
+        let filled_db = |bins: Range<usize>| {
+            let [own_db, mean_db] = [ear.magnitude_db.view(), mean_db.view()]
+                .map(|all| all.slice_move(s![.., bins.clone()]));
+            filling.as_ref().map_or_else(
+                || own_db.to_owned(),
+                |filling| filling.fill(&own_db - &mean_db) + mean_db,
+            )
+        };
+        // The personal bins are filled alone, so that the result is the same in any wider band.
+        let (smoothed_db, _) = layout.smoothed_dtf(filled_db(personal).view());
         let residuals = smoothed_db
             - self.model.target_db.slice(s![.., layout.personal.clone()])
             - self.lab.offset_db.index_axis(Axis(0), ear.side as usize);
         let textured = self.lab.texture.apply(layout, residuals.view());
 
-        let ctf_db = layout.ctf_db(levels_db);
+        let ctf_db = layout.ctf_db(filled_db(0..bins.len()).view());
         let remainder_db = &ear.magnitude_db - &ctf_db - mean_db - self.widened(residuals, &bins);
         let magnitude_db = match &self.leader {
             None => self.widened(textured, &bins) + self.model.target_db.slice(s![.., bins]),

@@ -39,6 +39,7 @@ class Data:
     person: NDArray[np.int64]
     fold: NDArray[np.int64]
     fitted_on: NDArray[np.bool_]
+    _features: _earmark.Features
 
     def __init__(self, features: _earmark.Features) -> None:
         for name, values in features.arrays().items():
@@ -71,7 +72,7 @@ class Data:
         labs = ", ".join(dict.fromkeys(self.setup))
         return f"<earmark.Data: {ears} ears, {directions} directions and {bins} bins, from {labs}>"
 
-    def select(self, ears: ArrayLike) -> "Data":
+    def select(self, ears: ArrayLike) -> Data:
         """Keep the ears where a mask is true: whole subjects, or the same one ear of each."""
         mask = np.asarray(ears)
         if mask.dtype != bool or mask.shape != (len(self),):
@@ -82,7 +83,7 @@ class Data:
 def load(
     labs: PathLike | Iterable[PathLike] | Mapping[str, Mapping[str, Head]],
     *,
-    grid: "int | PathLike | Equaliser | None" = None,
+    grid: int | PathLike | Equaliser | None = None,
     directions: Literal["horizontal", "shared"] | Iterable[tuple[float, float]] = "horizontal",
     tolerance_deg: float = 2.0,
     rate_hz: float | None = None,
@@ -142,7 +143,9 @@ def load(
         expected = "a list of folders, or {lab: {subject: Head}}"
         for lab, people in labs.items():
             named = instance(people, Mapping, expected).items()  # type: ignore[type-abstract]
-            heads.append((str(lab), [(str(name), instance(head, Head, expected)._parts()) for name, head in named]))
+            heads.append(
+                (str(lab), [(str(name), instance(head, Head, expected)._parts()) for name, head in named])
+            )
     else:
         folders = [labs] if isinstance(labs, str | os.PathLike) else list(labs)
     settled = grid._fitted if isinstance(grid, Equaliser) else None

@@ -22,7 +22,7 @@ class Equaliser:
         self._fitted = fitted
 
     @classmethod
-    def fit(cls, data: Data, *, target: str | None = None) -> "Equaliser":
+    def fit(cls, data: Data, *, target: str | None = None) -> Equaliser:
         """Fit on everyone in `data`, so select the training people first.
 
         The target is the labs' average, or the lab that is named.
@@ -30,7 +30,7 @@ class Equaliser:
         return cls(_earmark.Equaliser.fit(_features(data), target))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Equaliser":
+    def load(cls, path: PathLike) -> Equaliser:
         """Read what `save` or `earmark equalise fit` wrote."""
         return cls(_earmark.Equaliser.read(path))
 
@@ -54,7 +54,7 @@ class Equaliser:
         """The standard error of each lab's correction."""
         return {name: error_db for name, _, error_db in self._fitted.setups()}
 
-    def with_labs(self, data: Data) -> "Equaliser":
+    def with_labs(self, data: Data) -> Equaliser:
         """Add labs of one person or more, loaded with `grid=self`. No other lab's results change."""
         return Equaliser(self._fitted.with_labs(_features(data)))
 
