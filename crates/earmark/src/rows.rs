@@ -69,9 +69,12 @@ pub fn audit(rows: &Rows, settings: &RowAuditing) -> Result<RowAudit, Error> {
     let samples = shuffled(rows, &labs, settings.seed)?;
     let weights = weights(&samples);
     let folds = Folds::in_turn(&samples, settings.folds.min(weights.len().max(2)))?;
-    let validation = settings.classifier.cross_validate(&samples, &folds)?;
+    let (validation, tested) = rayon::join(
+        || settings.classifier.cross_validate(&samples, &folds),
+        || test(&samples, settings.seed),
+    );
+    let (validation, (p_value, found)) = (validation?, tested?);
     let Estimate { accuracy, interval } = samples.balanced_accuracy(&validation.predictions);
-    let (p_value, found) = test(&samples, settings.seed)?;
 
     // Where people weigh unequally, Hoeffding's bound holds for this many.
     let people = weights.values().map(|weight| weight * weight).sum::<f64>().recip().round();

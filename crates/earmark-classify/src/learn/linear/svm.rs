@@ -5,6 +5,7 @@ use ndarray::{ArrayView2, s};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 use super::{Hyperplanes, factorise, to_array, to_matrix};
 use crate::error::{Result, expect_positive};
@@ -77,21 +78,23 @@ impl Problem {
         let (features, points) = self.points.shape();
         // Every step of every class needs a part of these, where there are few enough to keep.
         let products = (points <= 3 * features).then(|| self.points.transpose() * &self.points);
-        let mut weights = if features.min(points) < COSTLY_FROM {
+        let weights = if features.min(points) < COSTLY_FROM {
             // From zero every point is inside the margin, so all classes share their first step.
             self.regress(&self.points, signs)?
         } else {
             let rough = signs.column_iter().map(|signs| self.rough_weights(signs.as_slice()));
             DMatrix::from_columns(&Vec::from_iter(rough))
         };
-        for (mut weights, signs) in weights.column_iter_mut().zip(signs.column_iter()) {
-            weights.copy_from(&self.descend(
-                weights.clone_owned(),
-                &signs.into_owned(),
+        // Five folds seldom fill a machine's cores evenly, so the classes are shared out too.
+        let descend = |class: usize| {
+            self.descend(
+                weights.column(class).into(),
+                &signs.column(class).into(),
                 products.as_ref(),
-            )?);
-        }
-        Ok(weights)
+            )
+        };
+        let columns: Vec<_> = (0..signs.ncols()).into_par_iter().map(descend).collect();
+        Ok(DMatrix::from_columns(&columns.into_iter().collect::<Result<Vec<_>>>()?))
     }
 
     /// Some passes of LIBLINEAR's dual coordinate descent. They cost less than one Newton step on all

@@ -169,13 +169,15 @@ impl RootHistograms {
         sums: &[ForTrees],
         trees: &mut [&mut Histogram],
     ) {
-        // One lane at a time stays in the fastest cache.
-        for (index, lane) in self.0.iter_mut().take(LANES).enumerate() {
-            lane[..block.bin_count].fill(ForTrees::default());
+        // Four lanes at a time stay in the fastest cache.
+        for (group, lanes) in self.0.as_chunks_mut::<4>().0.iter_mut().take(LANES / 4).enumerate() {
+            lanes.iter_mut().for_each(|lane| lane[..block.bin_count].fill(ForTrees::default()));
             for (bins, sums) in block.rows.iter().zip(sums) {
-                let cell = &mut lane[usize::from(bins[index])].0;
-                (u64x8::from_slice(simd, cell) + u64x8::from_slice(simd, &sums.0))
-                    .store_slice(cell);
+                let sums = u64x8::from_slice(simd, &sums.0);
+                for (lane, &bin) in lanes.iter_mut().zip(&bins[4 * group..][..4]) {
+                    let cell = &mut lane[usize::from(bin)].0;
+                    (u64x8::from_slice(simd, cell) + sums).store_slice(cell);
+                }
             }
         }
         for bin in 0..block.bin_count.min(BINS) {
