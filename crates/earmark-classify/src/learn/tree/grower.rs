@@ -10,7 +10,7 @@ use super::histogram::{ForTrees, Histogram, Penalty, RootHistograms, Split, Sums
 use super::{Tree, partition};
 
 /// Below this many rows, building a histogram afresh is faster than keeping one to subtract from.
-const ROWS_WORTH_KEEPING: usize = 256;
+const ROWS_WORTH_KEEPING: usize = 64;
 /// Roots are filled together if that spares this many passes over a row.
 const ROWS_WORTH_SHARING: usize = 4_000;
 /// XGBoost's floor on a split's gain.
@@ -289,7 +289,7 @@ mod tests {
     #[test]
     fn gains_from_histograms_add_up_to_what_the_rows_gain() {
         let mut rng = ChaCha8Rng::seed_from_u64(7);
-        let rows = 8 * ROWS_WORTH_KEEPING;
+        let rows = ROWS_WORTH_SHARING / 2;
         let records = Array2::from_shape_fn((rows, LANES + 3), |_| rng.random_range(-1.0..1.0));
         let bins = Bins::new(records.view());
         let shape = Shape { max_depth: 5, learning_rate: 1.0, lambda: 1.0, min_child_weight: 1.0 };
