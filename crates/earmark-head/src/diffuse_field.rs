@@ -39,7 +39,7 @@ impl Head {
         {
             return None;
         }
-        // A third of them give the span to a tenth of a decibel.
+        // A third of them move the span by 0.04 dB on a typical real head, and by up to 0.7.
         let mut rows = Vec::from_iter(rows.into_iter().step_by(3));
         rows.sort_unstable();
         let mut resampler = Resampler::new(self.taps(), self.rate_hz, self.rate_hz, SIZE).ok()?;
